@@ -1,0 +1,43 @@
+cmake_minimum_required(VERSION 3.22)
+project(causal VERSION 0.1.0 LANGUAGES C CXX)
+
+option(CAUSAL_TESTS "Build the tests and examples" ON)
+option(CAUSAL_PYTHON "Build the Python package's extension" OFF)
+option(CAUSAL_RUNTIME_ONLY "Build libcausal.so alone, as for another processor" OFF)
+set(CAUSAL_SANITIZE "" CACHE STRING "Sanitizers for everything outside the runtime, such as address,undefined")
+
+if(NOT CMAKE_BUILD_TYPE)
+  set(CMAKE_BUILD_TYPE Release)
+endif()
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+add_compile_options(-Wall -Wextra -Wno-missing-field-initializers)
+
+include(cmake/BuildSpeed.cmake)
+include(cmake/Components.cmake)
+
+add_subdirectory(libcausal/runtime)
+if(CAUSAL_RUNTIME_ONLY)
+  return()
+endif()
+
+include(cmake/Dependencies.cmake)
+foreach(folder libcausal/profile libcausal/symbols libcausal/process libcausal/unwind offcpu wallclock experiments formats
+               report commands bindings/cli)
+  add_subdirectory(${folder})
+endforeach()
+# These two spend their time in libdw and the kernel, and are much of the build.
+target_compile_options(causal_symbols PRIVATE $<$<CONFIG:Release>:-O1>)
+target_compile_options(causal_commands PRIVATE $<$<CONFIG:Release>:-O1>)
+if(CAUSAL_PYTHON)
+  add_subdirectory(bindings/python)
+endif()
+if(CAUSAL_TESTS)
+  enable_testing()
+  add_subdirectory(examples)
+  add_subdirectory(tests)
+endif()
+include(cmake/Install.cmake)

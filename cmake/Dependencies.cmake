@@ -1,0 +1,12 @@
+set(Boost_USE_STATIC_LIBS OFF)
+find_package(Boost 1.81 REQUIRED CONFIG COMPONENTS json program_options)
+find_package(Eigen3 REQUIRED NO_MODULE)
+find_package(Threads REQUIRED)
+find_package(PkgConfig REQUIRED)
+pkg_check_modules(LIBDW REQUIRED IMPORTED_TARGET GLOBAL libdw libelf)
+pkg_check_modules(LIBELFIN REQUIRED IMPORTED_TARGET GLOBAL libelf++)
+pkg_check_modules(CAPSTONE REQUIRED IMPORTED_TARGET GLOBAL capstone)
+
+find_library(IBERTY_LIBRARY NAMES iberty_pic iberty REQUIRED)
+add_library(Iberty::demangle UNKNOWN IMPORTED GLOBAL)
+set_target_properties(Iberty::demangle PROPERTIES IMPORTED_LOCATION ${IBERTY_LIBRARY})

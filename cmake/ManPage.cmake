@@ -1,0 +1,13 @@
+# Writes causal.1 from TEMPLATE and the help that CAUSAL prints, so that the two cannot differ.
+execute_process(COMMAND ${CAUSAL} --help OUTPUT_VARIABLE overview COMMAND_ERROR_IS_FATAL ANY)
+string(REGEX MATCHALL "\n  [a-z]+" names "${overview}")
+foreach(name IN LISTS names)
+  string(STRIP "${name}" name)
+  execute_process(COMMAND ${CAUSAL} ${name} --help OUTPUT_VARIABLE help COMMAND_ERROR_IS_FATAL ANY)
+  string(REPLACE "\\" "\\e" help "${help}")
+  string(REPLACE "-" "\\-" help "${help}")
+  string(REPLACE "\n" "\n\\&" help "${help}")
+  string(APPEND COMMANDS ".SS causal ${name}\n.nf\n${help}\n.fi\n")
+endforeach()
+string(STRIP "${COMMANDS}" COMMANDS)
+configure_file(${TEMPLATE} causal.1 @ONLY)

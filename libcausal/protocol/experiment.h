@@ -1,0 +1,113 @@
+// The one thing that flows from the profiler to the program: what to speed up, and by how much.
+#pragma once
+
+#include <algorithm>
+#include <atomic>
+#include <cstdint>
+#include <span>
+
+#include "libcausal/protocol/code_address.h"
+#include "libcausal/protocol/ledger.h"
+#include "libcausal/protocol/records.h"
+
+namespace causal::protocol {
+
+/// A run of sorted ranges within a `RangePool`.
+struct RangeSlice {
+  std::uint32_t first;
+  std::uint32_t count;
+};
+
+template <std::uint32_t Capacity>
+struct RangePool {
+  static constexpr std::uint32_t kCapacity = Capacity;
+  AddressRange ranges[Capacity];
+
+  [[nodiscard]] bool contains(RangeSlice slice, CodeAddress address) const {
+    // The profiler may be rewriting the slice, which must cost one wrong answer and no more.
+    const AddressRange* const begin = ranges + std::min(slice.first, Capacity);
+    const AddressRange* const end = begin + std::min<std::size_t>(slice.count, ranges + Capacity - begin);
+    const AddressRange* const found =
+        std::partition_point(begin, end, [=](auto range) { return range.end <= address; });
+    return found != end && found->begin <= address;
+  }
+};
+
+/// The user's own code, as far as samples have shown it.
+struct ScopeRanges {
+  RangeSlice all;
+  RangePool<1 << 16> pool;
+};
+
+/// Loops in which a thread waits for another without a call. The profiler only ever adds to them.
+struct SpinLoops {
+  static constexpr std::uint32_t kCapacity = 256;
+  std::atomic<std::uint32_t> count;
+  AddressRange ranges[kCapacity];
+
+  [[nodiscard]] bool contains(CodeAddress address) const {
+    return std::any_of(ranges, ranges + std::min(count.load(std::memory_order_acquire), kCapacity),
+                       [=](auto range) { return range.contains(address); });
+  }
+};
+
+/// Time belongs to a clause when all of its parts agree. A part that is empty agrees with everything.
+struct Clause {
+  RangeSlice code;     ///< Some frame is here.
+  RangeSlice caller;   ///< That frame, or one further out, is here.
+  bool must_own;       ///< No frame further in is in scope.
+  bool needs_thread;   ///< `ThreadSlot::selected` is set.
+  WaitKind only_wait;  ///< The time is a wait of this kind.
+};
+
+/// Time is in the target when it belongs to any clause.
+struct TargetRanges {
+  static constexpr std::uint32_t kMaxClauses = 16;
+  std::uint32_t clause_count;
+  Clause clauses[kMaxClauses];
+  RangePool<1 << 16> pool;
+};
+
+struct Moment {
+  std::span<const CodeAddress> stack;  ///< Innermost first.
+  WaitKind wait = WaitKind::kNone;
+  bool thread_selected = false;
+};
+
+inline bool belongs(const Moment& moment, const Clause& clause, const TargetRanges& target, const ScopeRanges& scope) {
+  if (clause.needs_thread && !moment.thread_selected) return false;
+  if (clause.only_wait != WaitKind::kNone && clause.only_wait != moment.wait) return false;
+  if (clause.code.count == 0) return true;
+  auto frame = moment.stack.begin();
+  for (; frame != moment.stack.end() && !target.pool.contains(clause.code, *frame); ++frame) {
+    if (clause.must_own && scope.pool.contains(scope.all, *frame)) return false;
+  }
+  if (clause.caller.count == 0) return frame != moment.stack.end();
+  return std::any_of(frame, moment.stack.end(), [&](auto outer) { return target.pool.contains(clause.caller, outer); });
+}
+
+inline bool in_target(const Moment& moment, const TargetRanges& target, const ScopeRanges& scope) {
+  const Clause* const end = target.clauses + std::min(target.clause_count, TargetRanges::kMaxClauses);
+  return std::any_of(target.clauses, end, [&](const Clause& clause) { return belongs(moment, clause, target, scope); });
+}
+
+struct Experiment {
+  std::uint32_t target;  ///< The same number whenever the same target is meant; 0 for none.
+  std::uint32_t ranges;  ///< Which of `ExperimentBoard::targets` holds it.
+  float speedup;         ///< From 0 to 0.9.
+  Nanos began;
+};
+
+/// The profiler fills the entry that is not in use, and then points to it.
+struct ExperimentBoard {
+  alignas(64) std::atomic<std::uint32_t> epoch;
+  std::atomic<std::uint32_t> scope_version;
+  /// The profiler keeps moving this on. Once it has passed, no delay is inserted: the profiler may be dead.
+  std::atomic<Nanos> expiry;
+  Experiment experiments[2];
+  SpinLoops spin_loops;
+  ScopeRanges scopes[2];
+  TargetRanges targets[2];
+};
+
+}  // namespace causal::protocol

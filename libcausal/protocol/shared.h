@@ -1,0 +1,131 @@
+// The memory that the profiler shares with every process of the program. All zeros is its first state.
+// The program can write to all of it, so the profiler checks whatever it reads here.
+#pragma once
+
+#include <sys/stat.h>
+
+#include <csignal>
+
+#include "libcausal/protocol/entry_patch.h"
+#include "libcausal/protocol/experiment.h"
+#include "libcausal/protocol/ledger.h"
+#include "libcausal/protocol/name_table.h"
+#include "libcausal/protocol/points.h"
+#include "libcausal/protocol/ring.h"
+#include "libcausal/protocol/share_table.h"
+#include "libcausal/protocol/thread_slot.h"
+
+namespace causal::protocol {
+
+/// Few programs use it, and it is ignored by default: a tick that outlives `exec` or our handler kills nobody.
+constexpr int kTickSignal = SIGURG;
+
+/// A link of this name, beside the one that the runtime was preloaded through, spells out the memory's System V id.
+inline constexpr char kMemoryName[] = "memory";
+
+enum class Mode : std::uint8_t {
+  kCount,  ///< Progress points alone.
+  kRecord,
+  kExperiment,
+};
+
+/// Fixed before the program starts.
+struct Settings {
+  std::uint64_t size;       ///< Of `Shared`, to tell a runtime of another version.
+  char preload_list[1024];  ///< For programs that are started with another environment.
+  Mode mode;
+  bool virtual_clock;
+  bool has_patches;  ///< A process must wait for `ModuleBoard::answered` before it runs a module's code.
+  Nanos period;
+  Nanos raw_clock_offset;  ///< From the monotonic clock to the raw one, at the start.
+  std::int64_t bytes_per_allocation_sample;
+  std::uint64_t inherited_pipes[3];  ///< Inodes of the standard streams, whose other ends are not profiled.
+  std::uint64_t pid_namespace;       ///< Its inode. A process in another one has ids that the profiler cannot use.
+};
+
+enum ModuleTag : std::uint8_t { kLibrary, kProgram };
+
+/// A module's id is its index plus one.
+struct ModuleBoard {
+  static constexpr std::uint32_t kMaxModules = 4096;
+  static constexpr std::uint32_t kMaxPatches = 256;
+
+  struct Patch {
+    ModuleId module;
+    std::uint32_t point;
+    EntryPatch entry;
+    std::atomic<std::uint8_t> refused;  ///< Some process could not apply it.
+  };
+
+  NameTable<kMaxModules, 1024> paths;
+  std::atomic<bool> answered[kMaxModules];
+  /// Every process must then wait until the profiler has read its `kMapping` record, and set the breakpoints.
+  std::atomic<bool> has_breakpoints[kMaxModules];
+  /// The profiler's readings of the rings.
+  std::atomic<std::uint64_t> readings_begun;
+  std::atomic<std::uint64_t> readings_ended;
+  std::atomic<std::uint32_t> patch_count;
+  Patch patches[kMaxPatches];
+
+  /// A file is one module under any path, and another once it is rebuilt. `kNoModule` if there is no room.
+  ModuleId intern(const char* path, bool is_program, const struct stat& file) {
+    const std::uint64_t changed = file.st_mtim.tv_sec * kSecond + file.st_mtim.tv_nsec;
+    const std::uint64_t identity = file.st_ino == 0 ? 0 : mix(mix(mix(file.st_dev, 1), file.st_ino), changed);
+    const std::uint32_t index = paths.intern(path, is_program ? kProgram : kLibrary, identity);
+    return index == kMaxModules ? kNoModule : index + 1;
+  }
+};
+
+/// The last call that may have woken a thread waiting on some object.
+struct alignas(32) Wake {
+  std::atomic<Nanos> time;
+  std::atomic<Nanos> delay;
+  std::atomic<std::int32_t> tid;
+};
+
+/// A set of ports, or of process ids cut to 16 bits.
+struct NumberSet {
+  std::atomic<std::uint64_t> bits[1024];
+
+  void insert(std::uint16_t number) { bits[number / 64].fetch_or(1ULL << (number % 64), kRelaxed); }
+  [[nodiscard]] bool contains(std::uint16_t number) const {
+    return ((bits[number / 64].load(kRelaxed) >> (number % 64)) & 1) != 0;
+  }
+};
+
+/// Tells which sockets have their other end in the profile.
+struct PeerBoard {
+  NumberSet processes;
+  NumberSet own_ports;
+  NumberSet client_ports;  ///< Where accepted local connections came from.
+  std::atomic<std::uint8_t> has_outside_clients;
+};
+
+struct Losses {
+  std::atomic<std::uint64_t> records;
+  std::atomic<std::uint64_t> threads;  ///< Not sampled, for want of a slot, memory or a timer.
+  std::atomic<std::uint64_t> points;
+};
+
+struct Shared {
+  static constexpr std::uint32_t kMaxThreads = 1 << 14;
+  static constexpr std::uint32_t kRings = 64;
+  static constexpr std::uint32_t kWakes = 1024;
+
+  Settings settings;
+  Losses losses;
+  Ledger ledger;
+  static_assert(kMaxThreads <= Ledger::kRunners);
+  /// Of forked children's first segments, for those that come after them. A race spoils one share for a while.
+  ShareTable children_shares;
+  ExperimentBoard board;
+  PointBoard points;
+  ModuleBoard modules;
+  PeerBoard peers;
+  Wake wakes[kWakes];
+  std::atomic<std::uint32_t> next_slot;
+  ThreadSlot slots[kMaxThreads];
+  Ring rings[kRings];
+};
+
+}  // namespace causal::protocol

@@ -1,0 +1,140 @@
+#include "libcausal/runtime/runtime.h"
+
+#include <dlfcn.h>
+#include <fcntl.h>
+#include <link.h>
+#include <pthread.h>
+#include <sys/auxv.h>
+#include <sys/mman.h>
+#include <sys/shm.h>
+#include <sys/stat.h>
+
+#include <cerrno>
+#include <string_view>
+
+#include "libcausal/runtime/modules.h"
+#include "libcausal/runtime/openmp_library.h"
+#include "libcausal/runtime/thread.h"
+#include "libcausal/runtime/tick_signal.h"
+#include "libcausal/runtime/wrapper.h"
+
+namespace causal::runtime {
+
+Process process;
+int (*libc_clock_gettime)(clockid_t, timespec*);
+
+namespace {
+
+constexpr std::size_t kLongestPreloadPath = 512;
+
+protocol::Shared* map_shared_memory(std::string_view library) {
+  const std::size_t folder_length = library.rfind('/') + 1;
+  if (folder_length == 0 || folder_length > kLongestPreloadPath) return nullptr;
+  char path[kLongestPreloadPath + sizeof protocol::kMemoryName];
+  __builtin_memcpy(path, library.data(), folder_length);
+  __builtin_memcpy(path + folder_length, protocol::kMemoryName, sizeof protocol::kMemoryName);
+
+  char digits[16];
+  const long length = kernel(SYS_readlinkat, AT_FDCWD, path, digits, sizeof digits);
+  long id = 0;
+  for (long i = 0; i < length; ++i) id = id * 10 + (digits[i] - '0');
+  shmid_ds status{};
+  constexpr std::size_t kSize = sizeof(protocol::Shared);
+  if (length <= 0 || kernel(SYS_shmctl, id, IPC_STAT, &status) != 0 || status.shm_segsz != kSize) return nullptr;
+  const long address = kernel(SYS_shmat, id);
+  if (address < 0) return nullptr;
+  kernel(SYS_madvise, address, kSize, MADV_DONTDUMP);
+  return reinterpret_cast<protocol::Shared*>(address);
+}
+
+bool shares_pid_namespace(const protocol::Settings& settings) {
+  struct stat status {};
+  // A program that has hidden /proc from itself is more common than one that has a namespace too.
+  return kernel(SYS_newfstatat, AT_FDCWD, "/proc/self/ns/pid", &status, 0) != 0 ||
+         status.st_ino == settings.pid_namespace;
+}
+
+void take_process_id() {
+  process.pid = static_cast<int>(kernel(SYS_getpid));
+  process.shared->peers.processes.insert(process.pid);
+}
+
+void continue_in_child() {
+  take_process_id();
+  restart_thread_after_fork();
+  release_ticks();
+}
+
+AddressRange range_of(const dl_find_object& object) {
+  return {reinterpret_cast<std::uintptr_t>(object.dlfo_map_start),
+          reinterpret_cast<std::uintptr_t>(object.dlfo_map_end)};
+}
+
+void start() {
+  libc_clock_gettime =
+      reinterpret_cast<decltype(libc_clock_gettime)>(dlvsym(RTLD_NEXT, "clock_gettime", processor::kClockVersion));
+  resolve_wrapped_functions();
+  dl_find_object own{};
+  if (libc_clock_gettime == nullptr || _dl_find_object(&process, &own) != 0) return;
+  process.preload_path = own.dlfo_link_map->l_name;
+  process.own_code = range_of(own);
+  for (const link_map* module = own.dlfo_link_map->l_next; module != nullptr; module = module->l_next) {
+    dl_find_object object;
+    const bool counts_allocations = std::string_view(module->l_name).ends_with("/libcausal-alloc.so");
+    if (counts_allocations && _dl_find_object(module->l_ld, &object) == 0) process.allocation_code = range_of(object);
+  }
+  protocol::Shared* const shared = map_shared_memory(process.preload_path);
+  if (shared == nullptr || shared->settings.size != sizeof *shared || !shares_pid_namespace(shared->settings)) return;
+
+  timespec resolution{};
+  kernel(SYS_clock_getres, CLOCK_MONOTONIC_COARSE, &resolution);
+  process.scheduler_tick = std::max(to_nanos(resolution), kMillisecond);
+  process.page_size = getauxval(AT_PAGESZ);
+  process.settings = shared->settings;
+  process.settings.preload_list[sizeof process.settings.preload_list - 1] = '\0';
+  process.shared = shared;
+  take_process_id();
+  if (process.settings.mode != protocol::Mode::kCount) install_tick_handler();
+  start_first_thread();
+  // A tick makes the kernel start a fork over, which a large one would do for ever.
+  pthread_atfork(hold_ticks, release_ticks, continue_in_child);
+  announce_loaded_modules();
+}
+
+[[gnu::constructor]] void start_at_load() { ensure_started(); }
+
+[[gnu::destructor]] void report_at_exit() { report_process_end(); }
+
+}  // namespace
+
+bool ensure_started() {
+  static std::atomic<bool> begun{false};
+  if (!begun.load(kRelaxed) && !begun.exchange(true)) {
+    const int error = errno;
+    start();
+    errno = error;
+  }
+  return process.shared != nullptr;
+}
+
+void send(protocol::RecordHeader header, std::span<const std::uint64_t> payload) {
+  header.pid = process.pid;
+  header.words = payload.size();
+  const unsigned first = current_core();
+  for (unsigned tried = 0; tried < protocol::Shared::kRings; ++tried) {
+    if (process.shared->rings[(first + tried) % protocol::Shared::kRings].try_write(header, payload)) return;
+  }
+  process.shared->losses.records.fetch_add(1, kRelaxed);
+}
+
+/// Every library's start-up code calls this hook of gprof's if it exists. So we start before the first constructor,
+/// and hear of each `dlopen` without a wrapper, which would break the search of `$ORIGIN`.
+EXPORTED void __gmon_start__() {
+  if (ensure_started()) announce_module_at(__builtin_return_address(0));
+  bind_openmp_at(__builtin_return_address(0));
+}
+
+/// AddressSanitizer otherwise refuses to run behind a preloaded library.
+EXPORTED const char* __asan_default_options() { return "verify_asan_link_order=0"; }
+
+}  // namespace causal::runtime

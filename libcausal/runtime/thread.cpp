@@ -1,0 +1,173 @@
+#include "libcausal/runtime/thread.h"
+
+#include <pthread.h>
+#include <sys/mman.h>
+#include <sys/prctl.h>
+#include <sys/resource.h>
+
+#include <new>
+#include <utility>
+
+#include "libcausal/runtime/tick_signal.h"
+#include "libcausal/runtime/ticks.h"
+#include "libcausal/runtime/wakes.h"
+#include "libcausal/runtime/wrapped_call.h"
+
+extern "C" void* __libc_stack_end;
+
+namespace causal::runtime {
+
+constinit thread_local ThreadLocals locals{};
+
+namespace {
+
+struct ThreadMemory {
+  std::byte signal_stack[Thread::kSignalStackSize];
+  Thread thread;
+  ThreadStart start;
+  bool is_ending;
+};
+
+/// Memory of ended threads, kept so that a program with many short ones does not pay for mapping it each time.
+std::atomic<ThreadMemory*> spare_memory[64];
+pthread_key_t end_of_thread;
+
+ThreadMemory* take_memory() {
+  for (auto& spare : spare_memory) {
+    ThreadMemory* const memory = spare.load(kRelaxed) != nullptr ? spare.exchange(nullptr) : nullptr;
+    if (memory != nullptr) return memory;
+  }
+  std::byte* const fresh = map_memory(0, sizeof(ThreadMemory), PROT_READ | PROT_WRITE,
+                                      MAP_PRIVATE | MAP_ANONYMOUS | MAP_STACK | MAP_NORESERVE);
+  if (fresh == nullptr) process.shared->losses.threads.fetch_add(1, kRelaxed);
+  return reinterpret_cast<ThreadMemory*>(fresh);
+}
+
+void give_back(ThreadMemory* memory) {
+  for (auto& spare : spare_memory) {
+    ThreadMemory* none = nullptr;
+    if (spare.load(kRelaxed) == nullptr && spare.compare_exchange_strong(none, memory)) return;
+  }
+  kernel(SYS_munmap, memory, sizeof *memory);
+}
+
+/// Claims a slot, tells the profiler, and starts the ticks.
+bool enrol(Thread& thread) {
+  protocol::Shared& shared = *process.shared;
+  thread.tid = static_cast<int>(kernel(SYS_gettid));
+  const Nanos time = now();
+  // Slots are taken in turn, so that the profiler is done with one long before it is used again.
+  for (std::uint32_t tried = 0; tried < protocol::Shared::kMaxThreads && !is_abandoned(time); ++tried) {
+    const std::uint32_t index = shared.next_slot.fetch_add(1, kRelaxed) % protocol::Shared::kMaxThreads;
+    std::int32_t free = 0;
+    if (!shared.slots[index].tid.compare_exchange_strong(free, thread.tid)) continue;
+    thread.slot = &shared.slots[index];
+    thread.slot->pid.store(process.pid, kRelaxed);
+    thread.random = protocol::mix(thread.tid, time);
+    send({.kind = protocol::RecordKind::kThreadStart, .tid = thread.tid, .time = time, .value = index});
+    open_account(thread);
+    locals.thread = &thread;
+    if (process.settings.mode != protocol::Mode::kCount) start_ticks(thread);
+    return true;
+  }
+  shared.losses.threads.fetch_add(1, kRelaxed);
+  locals.thread = nullptr;
+  return false;
+}
+
+void begin_thread(ThreadMemory* memory, std::uintptr_t stack_top, std::size_t stack_size) {
+  Thread& thread = memory->thread;
+  thread.busy.store(false, kRelaxed);
+  stack_top &= ~(sizeof stack_top - 1);
+  thread.stack = {stack_top - std::min(stack_size, stack_top), stack_top};
+  for (PlainRequest& request : thread.requests) request = {};
+  install_signal_stack(thread);
+  memory->is_ending = false;
+  pthread_setspecific(end_of_thread, memory);
+  enrol(thread);
+}
+
+void send_totals(const Thread& thread, std::uint8_t flags) {
+  rusage usage{};
+  kernel(SYS_getrusage, RUSAGE_THREAD, &usage);
+  protocol::ThreadEnd totals{
+      .cpu = read_cpu_clock(),
+      .kernel = usage.ru_stime.tv_sec * kSecond + usage.ru_stime.tv_usec * kMicrosecond,
+      .paused = thread.slot->paused.load(kRelaxed),
+      .slept = thread.slot->slept.load(kRelaxed),
+      .minor_faults = static_cast<std::uint64_t>(usage.ru_minflt),
+      .major_faults = static_cast<std::uint64_t>(usage.ru_majflt),
+      .voluntary_switches = static_cast<std::uint64_t>(usage.ru_nvcsw),
+      .involuntary_switches = static_cast<std::uint64_t>(usage.ru_nivcsw),
+  };
+  kernel(SYS_prctl, PR_GET_NAME, totals.name);
+  send_struct({.kind = protocol::RecordKind::kThreadEnd, .flags = flags, .tid = thread.tid, .time = now()}, totals);
+}
+
+void end_thread(void* value) {
+  auto* const memory = static_cast<ThreadMemory*>(value);
+  // Our key is the first, so the program's destructors are still to come. Setting it again gets us a second round.
+  if (!std::exchange(memory->is_ending, true) && pthread_setspecific(end_of_thread, memory) == 0) return;
+  Thread& thread = memory->thread;
+  thread.busy.store(true, kRelaxed);
+  if (locals.thread != nullptr) {
+    if (is_experimenting()) close_account(thread);
+    note_wake(thread, reinterpret_cast<const void*>(pthread_self()));
+    stop_ticks(thread);
+    send_totals(thread, 0);
+  }
+  locals.thread = nullptr;
+  locals.fine_calls_left = 0;
+  if (remove_signal_stack(thread)) give_back(memory);
+}
+
+}  // namespace
+
+void* prepare_thread(const ThreadStart& start) {
+  ThreadMemory* const memory = take_memory();
+  if (memory != nullptr) memory->start = start;
+  return memory;
+}
+
+void abandon_thread(void* prepared) { give_back(static_cast<ThreadMemory*>(prepared)); }
+
+void* run_thread(void* prepared) {
+  auto* const memory = static_cast<ThreadMemory*>(prepared);
+  const ThreadStart start = memory->start;
+  locals.program_blocks_ticks = start.program_blocks_ticks;
+  // glibc puts the thread's descriptor at the top of its stack.
+  const auto here = reinterpret_cast<std::uintptr_t>(&start);
+  const std::uintptr_t top = pthread_self() - here < start.stack_size ? pthread_self() : here;
+  begin_thread(memory, top, start.stack_size);
+  pass_site(start.site);
+  return start.routine(start.argument);
+}
+
+void start_first_thread() {
+  ThreadMemory* const memory = take_memory();
+  if (memory == nullptr || pthread_key_create(&end_of_thread, end_thread) != 0) return;
+  // With no limit, other mappings could lie within reach. Past this depth each page is checked before it is read.
+  constexpr std::uint64_t kLongestTrustedStack = 64 << 20;
+  rlimit limit{};
+  kernel(SYS_prlimit64, 0, RLIMIT_STACK, nullptr, &limit);
+  begin_thread(memory, reinterpret_cast<std::uintptr_t>(__libc_stack_end),
+               std::min<std::uint64_t>(limit.rlim_cur, kLongestTrustedStack));
+}
+
+void restart_thread_after_fork() {
+  Thread* const thread = locals.thread;
+  if (thread == nullptr || !enrol(*thread) || !is_experimenting() || !thread->try_occupy()) return;
+  begin_as_child(*thread, site_of_offspring(*thread));
+  thread->vacate();
+}
+
+void report_process_end() {
+  Thread* const thread = locals.thread;
+  if (thread == nullptr || !is_own_process() || !thread->try_occupy()) return;
+  if (is_experimenting()) close_account(*thread);
+  note_wake(*thread, kAnyDescriptor);
+  thread->vacate();
+  send_totals(*thread, protocol::kProcessExits);
+}
+
+}  // namespace causal::runtime

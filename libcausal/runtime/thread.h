@@ -1,0 +1,108 @@
+// The runtime's state for one thread, and its life from start to end.
+#pragma once
+
+#include <sys/rseq.h>
+
+#include <csignal>
+#include <cstdint>
+
+#include "libcausal/runtime/delay_account.h"
+#include "libcausal/runtime/runtime.h"
+#include "libcausal/runtime/stack_capture.h"
+
+namespace causal::runtime {
+
+/// What the last ticks left behind, to weigh the next ones by.
+struct TickState {
+  int timer;
+  bool has_timer;
+  Nanos ticked_total;  ///< The kernel's tick-based CPU time of the thread, and the user part of it.
+  Nanos ticked_user;
+  Nanos pause;  ///< The delay that the last tick's handler paid, when it did, and which kind of tick that was.
+  Nanos pause_end;
+  bool paused_at_perf_tick;
+};
+
+/// A request with no id, which ends on the thread that began it.
+struct PlainRequest {
+  std::uint32_t point;
+  std::uint32_t open;
+  Nanos began;  ///< 0 when requests overlapped, so that their ends cannot be matched.
+};
+
+struct Thread {
+  /// Room for the kernel's signal frame, and for a handler of the program's that asks for an alternate stack.
+  static constexpr std::size_t kSignalStackSize = 128 << 10;
+
+  protocol::ThreadSlot* slot;
+  int tid;
+  /// The runtime is at work on this thread, so ticks and wrappers must leave its state alone.
+  std::atomic<bool> busy;
+  AddressRange stack;
+  stack_t program_signal_stack;  ///< What the program believes is installed.
+  std::uint64_t random;
+  TickState ticks;
+  PlainRequest requests[4];
+  DelayAccount account;
+  CapturedStack captured;
+
+  /// The signal stack lies just below this object.
+  [[nodiscard]] stack_t signal_stack() {
+    return {.ss_sp = reinterpret_cast<std::byte*>(this) - kSignalStackSize, .ss_flags = 0, .ss_size = kSignalStackSize};
+  }
+
+  std::uint64_t next_random() { return protocol::mix(0, random = protocol::mix(random, 1) + 1); }
+
+  /// False if it was busy already. Only the thread itself and its signal handlers use the flag.
+  bool try_occupy() {
+    if (busy.load(kRelaxed)) return false;
+    busy.store(true, kRelaxed);
+    std::atomic_signal_fence(std::memory_order_seq_cst);
+    return true;
+  }
+
+  void vacate() {
+    std::atomic_signal_fence(std::memory_order_seq_cst);
+    busy.store(false, kRelaxed);
+  }
+};
+
+struct ThreadLocals {
+  Thread* thread;  ///< Null when the thread is not profiled.
+  /// How many more calls that are cheap and may be very frequent, such as a free mutex's, are timed until the next
+  /// tick. The others cost one test of this.
+  int fine_calls_left;
+  bool program_blocks_ticks;  ///< The program believes that the tick signal is blocked.
+};
+
+extern constinit thread_local ThreadLocals locals;
+
+/// What a new thread needs from its creator.
+struct ThreadStart {
+  void* (*routine)(void*);
+  void* argument;
+  std::size_t stack_size;
+  bool program_blocks_ticks;
+  std::uint64_t site;  ///< Of its first segment.
+};
+
+/// Memory for a thread that is about to be created, or null. Give it to `run_thread`, or back to `abandon_thread`.
+void* prepare_thread(const ThreadStart& start);
+void* run_thread(void* prepared);
+void abandon_thread(void* prepared);
+
+void start_first_thread();
+void restart_thread_after_fork();
+/// Sends the calling thread's totals. It goes on being sampled, since exit handlers may still do work.
+void report_process_end();
+
+/// The kernel keeps it up to date in the area that glibc registers for restartable sequences.
+inline unsigned current_core() {
+  const auto* const area =
+      reinterpret_cast<const volatile rseq*>(static_cast<char*>(__builtin_thread_pointer()) + __rseq_offset);
+  unsigned core = area->cpu_id;
+  if (static_cast<int>(core) < 0) kernel(SYS_getcpu, &core);
+  return core;
+}
+
+}  // namespace causal::runtime

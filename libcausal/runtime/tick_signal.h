@@ -1,0 +1,41 @@
+// The signal that carries our ticks, and the stack that it is handled on. The program may use both itself: it is shown
+// what it would see without us.
+#pragma once
+
+#include <csignal>
+
+namespace causal::runtime {
+
+struct Thread;
+
+void install_tick_handler();
+
+/// Blocks and unblocks the signal for real.
+void hold_ticks();
+void release_ticks();
+
+void install_signal_stack(Thread& thread);
+/// False if the thread is running on it.
+bool remove_signal_stack(Thread& thread);
+
+/// Whether the runtime has the signal, so that the functions below stand in for the kernel.
+bool owns_tick_signal();
+
+/// `sigaction` for the tick signal.
+void exchange_program_action(const struct sigaction* action, struct sigaction* previous);
+
+/// A signal that was not a tick, and came while the program believed it blocked.
+bool has_held_signal();
+bool take_held_signal(siginfo_t& info);
+void deliver_held_signal();
+
+/// Says that this thread is in `sigwait` for the signal, or no longer is.
+void set_waiting_for_signal(bool waiting);
+
+/// `sigaltstack`. A failure is the negated error number.
+long exchange_program_stack(Thread& thread, const stack_t* stack, stack_t* previous);
+
+/// Marks the timer's signals as ours.
+void* tick_cookie();
+
+}  // namespace causal::runtime

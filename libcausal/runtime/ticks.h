@@ -1,0 +1,27 @@
+// Ticks become weighted samples.
+//
+// Every thread has a timer on its CPU clock. That needs no permission and sees time in the kernel, but it fires only
+// on the scheduler's ticks. Where it may, the profiler adds a perf event, which is faster but blind to the kernel; the
+// timer then stands for kernel time alone.
+#pragma once
+
+#include <ucontext.h>
+
+#include "libcausal/runtime/thread.h"
+
+namespace causal::runtime {
+
+struct Tick {
+  Thread* thread;
+  const ucontext_t* context;
+  bool from_perf;
+};
+
+void start_ticks(Thread& thread);
+void stop_ticks(Thread& thread);
+void take_tick(const Tick& tick);
+
+/// Sends the thread's captured stack.
+void send_sample(const Thread& thread, protocol::RecordHeader header);
+
+}  // namespace causal::runtime

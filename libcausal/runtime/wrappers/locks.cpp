@@ -1,0 +1,176 @@
+// Mutexes, reader-writer locks and spin locks.
+#include "libcausal/runtime/wrappers/locks.h"
+
+#include "libcausal/runtime/give_back.h"
+
+namespace causal::runtime {
+namespace {
+
+/// glibc's lock word: 0 when free, 1 when held, and anything else when it may have waiters.
+/// Acting on a stale value only leaves one wait unseen.
+template <class Mutex>
+int state_of(Mutex* mutex) {
+  return __atomic_load_n(&reinterpret_cast<pthread_mutex_t*>(mutex)->__data.__lock, __ATOMIC_RELAXED);
+}
+
+/// By the owner's field: reading the lock word between two atomic operations on it stalls Intel's processors.
+template <class Mutex>
+bool is_held(Mutex* mutex) {
+  return __atomic_load_n(&reinterpret_cast<pthread_mutex_t*>(mutex)->__data.__owner, __ATOMIC_RELAXED) != 0;
+}
+
+template <class Lock, class Finish = decltype(kLeave)>
+[[gnu::noinline]] int timed_call(Real<int(Lock*)>& real, Lock* lock, Call call, void* return_address, void* sp,
+                                 Finish finish = {}) {
+  call.object = const_cast<std::remove_volatile_t<Lock>*>(lock);
+  return around(
+      located(call, real.address, return_address, sp), [&] { return real(lock); }, finish);
+}
+
+/// A call that nobody waits for still starts a segment, as long as such calls are not too many. That may pause the
+/// thread, and another may come for the lock meanwhile.
+template <auto kIsContended, class Lock>
+[[gnu::always_inline]] inline bool meets_contention(Lock* lock) {
+  if (__builtin_expect(kIsContended(lock), 0)) return true;
+  if (!takes_fine_call()) return false;
+  pass_site(site_of(__builtin_return_address(0), __builtin_dwarf_cfa()));
+  return kIsContended(lock);
+}
+
+template <auto kIsContended, class Lock>
+[[gnu::always_inline]] inline int lock_call(Real<int(Lock*)>& real, Lock* lock, Call call) {
+  if (!meets_contention<kIsContended>(lock)) return real(lock);
+  return timed_call(real, lock, call, __builtin_return_address(0), __builtin_dwarf_cfa());
+}
+
+constexpr Call kTakes{.kind = WaitKind::kLock, .is_contention = true};
+constexpr Call kSpins{.kind = WaitKind::kLock, .spins = true};
+constexpr Call kReleases{.wakes = true, .is_contention = true};
+
+template <class Mutex>
+bool has_waiters(Mutex* mutex) {
+  return static_cast<unsigned>(state_of(mutex)) > 1;
+}
+
+template <class Mutex>
+void pause_without(Thread& thread, Call call, Mutex* mutex, Real<int(Mutex*)>& lock, Real<int(Mutex*)>& unlock) {
+  // After this many, the thread keeps the mutex, so that we cannot starve it.
+  constexpr int kMostReturns = 3;
+  auto* const native = reinterpret_cast<pthread_mutex_t*>(mutex);
+  // glibc counts a condition's waiters as users of the mutex, and refuses to destroy it under them.
+  const unsigned users = call.kind == WaitKind::kCondition ? 1 : 0;
+  for (int returns = 0; returns < kMostReturns && begin_giving_back(thread, native); ++returns) {
+    // Clean-up handlers expect the mutex, and a signal's handler may reach a cancellation point.
+    int cancel_state = 0;
+    pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &cancel_state);
+    native->__data.__nusers += users;
+    unlock(mutex);
+    end_giving_back(native);
+    leave(thread, call);
+    call.kind = kTakes.kind;
+    call.is_contention = true;
+    call.keeps_deadline = false;
+    call.object = mutex;
+    const bool waits = is_held(mutex) && enter(call) != nullptr;
+    lock(mutex);
+    native->__data.__nusers -= users;
+    pthread_setcancelstate(cancel_state, nullptr);
+    if (!waits) return;
+  }
+  leave(thread, call);
+}
+
+template <class Mutex>
+[[gnu::always_inline]] inline int take(Real<int(Mutex*)>& real, Mutex* mutex) {
+  if (!meets_contention<is_held<Mutex>>(mutex)) return real(mutex);
+  return timed_call(real, mutex, kTakes, __builtin_return_address(0), __builtin_dwarf_cfa(), holding(mutex));
+}
+
+/// In glibc's word of readers, these bits say that a writer holds the lock, and that readers wait for one.
+constexpr unsigned kWriterBits = 2 | 4;
+constexpr unsigned kReaderShift = 3;
+
+unsigned state_of(pthread_rwlock_t* lock) { return __atomic_load_n(&lock->__data.__readers, __ATOMIC_RELAXED); }
+bool has_writer(pthread_rwlock_t* lock) { return (state_of(lock) & kWriterBits) != 0; }
+bool has_readers(pthread_rwlock_t* lock) { return (state_of(lock) >> kReaderShift) != 0; }
+
+bool has_holder(pthread_rwlock_t* lock) { return has_writer(lock) || has_readers(lock); }
+
+bool is_awaited(pthread_rwlock_t* lock) {
+  return has_writer(lock) &&
+         (has_readers(lock) || __atomic_load_n(&lock->__data.__writers_futex, __ATOMIC_RELAXED) > 1);
+}
+
+}  // namespace
+
+WRAPPER(int, pthread_mutex_unlock, (pthread_mutex_t * mutex)) {
+  return lock_call<has_waiters<pthread_mutex_t>>(real_pthread_mutex_unlock, mutex, kReleases);
+}
+
+WRAPPER(int, pthread_mutex_lock, (pthread_mutex_t * mutex)) { return take(real_pthread_mutex_lock, mutex); }
+
+/// C11 lets `mtx_trylock` fail without a reason, so that needs no wrapper.
+WRAPPER(int, pthread_mutex_trylock, (pthread_mutex_t * mutex)) {
+  note_attempt(mutex);
+  return real_pthread_mutex_trylock(mutex);
+}
+
+WRAPPER(int, mtx_timedlock, (mtx_t * mutex, const timespec* deadline)) {
+  note_attempt(mutex);
+  return real_mtx_timedlock(mutex, deadline);
+}
+
+WRAPPER(int, mtx_unlock, (mtx_t * mutex)) { return lock_call<has_waiters<mtx_t>>(real_mtx_unlock, mutex, kReleases); }
+WRAPPER(int, mtx_lock, (mtx_t * mutex)) { return take(real_mtx_lock, mutex); }
+
+void leave_holding(Thread& thread, const Call& call, pthread_mutex_t* mutex) {
+  pause_without(thread, call, mutex, real_pthread_mutex_lock, real_pthread_mutex_unlock);
+}
+
+void leave_holding(Thread& thread, const Call& call, mtx_t* mutex) {
+  pause_without(thread, call, mutex, real_mtx_lock, real_mtx_unlock);
+}
+
+WRAPPER(int, pthread_rwlock_rdlock, (pthread_rwlock_t * lock)) {
+  return lock_call<has_writer>(real_pthread_rwlock_rdlock, lock, kTakes);
+}
+
+WRAPPER(int, pthread_rwlock_wrlock, (pthread_rwlock_t * lock)) {
+  return lock_call<has_holder>(real_pthread_rwlock_wrlock, lock, kTakes);
+}
+
+WRAPPER(int, pthread_rwlock_unlock, (pthread_rwlock_t * lock)) {
+  return lock_call<is_awaited>(real_pthread_rwlock_unlock, lock, kReleases);
+}
+
+WRAPPER(int, pthread_spin_lock, (pthread_spinlock_t * lock)) {
+  if (!takes_fine_call()) return real_pthread_spin_lock(lock);
+  return timed_call(real_pthread_spin_lock, lock, kSpins, __builtin_return_address(0), __builtin_dwarf_cfa());
+}
+
+WRAPPER(int, pthread_spin_unlock, (pthread_spinlock_t * lock)) {
+  if (takes_fine_call()) pass_site(site_of(__builtin_return_address(0), __builtin_dwarf_cfa()));
+  return real_pthread_spin_unlock(lock);
+}
+
+// NOLINTBEGIN(bugprone-macro-parentheses): `Lock` is a type.
+#define TIMED_LOCK_WRAPPERS(Lock, timed, clocked)                                                 \
+  WRAPPER(int, timed, (Lock * lock, const timespec* deadline)) {                                  \
+    note_attempt(lock);                                                                           \
+    return around_timed(                                                                          \
+        CALL(timed, .kind = WaitKind::kLock, .object = lock), {deadline, true, CLOCK_REALTIME},   \
+        [=](const timespec* until) { return real_##timed(lock, until); }, is_etimedout);          \
+  }                                                                                               \
+  WRAPPER(int, clocked, (Lock * lock, clockid_t clock, const timespec* deadline)) {               \
+    note_attempt(lock);                                                                           \
+    return around_timed(                                                                          \
+        CALL(clocked, .kind = WaitKind::kLock, .object = lock), {deadline, true, clock},          \
+        [=](const timespec* until) { return real_##clocked(lock, clock, until); }, is_etimedout); \
+  }
+// NOLINTEND(bugprone-macro-parentheses)
+
+TIMED_LOCK_WRAPPERS(pthread_mutex_t, pthread_mutex_timedlock, pthread_mutex_clocklock)
+TIMED_LOCK_WRAPPERS(pthread_rwlock_t, pthread_rwlock_timedrdlock, pthread_rwlock_clockrdlock)
+TIMED_LOCK_WRAPPERS(pthread_rwlock_t, pthread_rwlock_timedwrlock, pthread_rwlock_clockwrlock)
+
+}  // namespace causal::runtime

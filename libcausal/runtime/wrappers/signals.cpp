@@ -1,0 +1,163 @@
+// Keeps the tick signal out of the program's masks and handlers, while showing the program what it set.
+#include <csignal>
+
+#include "libcausal/runtime/tick_signal.h"
+#include "libcausal/runtime/wakes.h"
+#include "libcausal/runtime/wrapped_call.h"
+
+namespace causal::runtime {
+namespace {
+
+using protocol::kTickSignal;
+using Action = struct sigaction;
+
+constexpr unsigned long kTickMaskBit = 1UL << (kTickSignal - 1);
+
+/// The signals to whose handlers' masks we added the tick.
+std::atomic<bool> added_to_mask[NSIG];
+
+bool has_tick(const sigset_t* set) { return set != nullptr && (set->__val[0] & kTickMaskBit) != 0; }
+
+void set_tick(sigset_t& set, bool present) {
+  set.__val[0] = (set.__val[0] & ~kTickMaskBit) | (present ? kTickMaskBit : 0);
+}
+
+bool is_ours(int number) { return number == kTickSignal && ensure_started() && owns_tick_signal(); }
+
+int change_mask(Real<int(int, const sigset_t*, sigset_t*)>& real, int how, const sigset_t* set, sigset_t* previous) {
+  if (!owns_tick_signal()) return real(how, set, previous);
+  const bool was_blocked = locals.program_blocks_ticks;
+  const bool is_named = has_tick(set);
+  sigset_t allowed;
+  if (set != nullptr) {
+    allowed.__val[0] = set->__val[0];  // The kernel reads no more than this word.
+    if (how != SIG_UNBLOCK) set_tick(allowed, false);
+  }
+  const int result = real(how, set == nullptr ? nullptr : &allowed, previous);
+  if (result != 0) return result;
+  if (previous != nullptr) set_tick(*previous, was_blocked);
+  if (set != nullptr && (how == SIG_SETMASK || is_named)) locals.program_blocks_ticks = is_named && how != SIG_UNBLOCK;
+  if (!locals.program_blocks_ticks) deliver_held_signal();
+  return 0;
+}
+
+sighandler_t set_handler(Real<sighandler_t(int, sighandler_t)>& real, int number, sighandler_t handler, int flags) {
+  if (!is_ours(number) || handler == SIG_ERR) return real(number, handler);
+  Action action{};
+  action.sa_handler = handler;
+  action.sa_flags = flags;
+  Action previous{};
+  exchange_program_action(&action, &previous);
+  return previous.sa_handler;
+}
+
+void abandon_call(Thread& thread) {
+  thread.account.in_call = false;
+  thread.slot->wait_kind.store(WaitKind::kNone, kRelaxed);
+  thread.vacate();
+}
+
+/// `wait()` returns a signal's number or -1.
+template <class Wait>
+[[gnu::always_inline]] inline int await_signal(const Call& call, const sigset_t* set, siginfo_t* info, Wait wait) {
+  if (!owns_tick_signal() || !has_tick(set)) return around(call, wait);
+  set_waiting_for_signal(true);
+  siginfo_t ignored;
+  const int number = take_held_signal(info == nullptr ? ignored : *info) ? kTickSignal : around(call, wait);
+  set_waiting_for_signal(false);
+  return number;
+}
+
+}  // namespace
+
+WRAPPER(int, sigaction, (int number, const Action* action, Action* previous)) {
+  if (is_ours(number)) {
+    exchange_program_action(action, previous);
+    return 0;
+  }
+  if (!owns_tick_signal() || number <= 0 || number >= NSIG) return real_sigaction(number, action, previous);
+  // A small alternate stack has no room for a tick's frame on top of the handler's own.
+  const bool adds = action != nullptr && (action->sa_flags & SA_ONSTACK) != 0 && !has_tick(&action->sa_mask);
+  Action guarded;
+  if (adds) set_tick((guarded = *action).sa_mask, true);
+  const int result = real_sigaction(number, adds ? &guarded : action, previous);
+  if (result != 0) return result;
+  if (previous != nullptr && added_to_mask[number].load(kRelaxed)) set_tick(previous->sa_mask, false);
+  if (action != nullptr) added_to_mask[number].store(adds, kRelaxed);
+  return 0;
+}
+
+WRAPPER(sighandler_t, signal, (int number, sighandler_t handler)) {
+  return set_handler(real_signal, number, handler, SA_RESTART);
+}
+
+WRAPPER(sighandler_t, __sysv_signal, (int number, sighandler_t handler)) {
+  return set_handler(real___sysv_signal, number, handler, static_cast<int>(SA_RESETHAND | SA_NODEFER));
+}
+
+WRAPPER(int, sigprocmask, (int how, const sigset_t* set, sigset_t* previous)) {
+  return change_mask(real_sigprocmask, how, set, previous);
+}
+
+WRAPPER(int, pthread_sigmask, (int how, const sigset_t* set, sigset_t* previous)) {
+  return change_mask(real_pthread_sigmask, how, set, previous);
+}
+
+WRAPPER(int, sigpending, (sigset_t * set)) {
+  const int result = real_sigpending(set);
+  if (result == 0 && owns_tick_signal()) set_tick(*set, has_held_signal());
+  return result;
+}
+
+WRAPPER(int, sigaltstack, (const stack_t* stack, stack_t* previous)) {
+  if (locals.thread == nullptr || !owns_tick_signal()) return real_sigaltstack(stack, previous);
+  const long result = exchange_program_stack(*locals.thread, stack, previous);
+  if (result != 0) errno = static_cast<int>(-result);
+  return result == 0 ? 0 : -1;
+}
+
+WRAPPER(int, sigsuspend, (const sigset_t* mask)) {
+  const bool was_blocked = locals.program_blocks_ticks;
+  locals.program_blocks_ticks = has_tick(mask);
+  if (!has_tick(mask) && has_held_signal()) {
+    hold_ticks();  // The signal is then pending for real, and ends the wait.
+    deliver_held_signal();
+  }
+  const int result = around(CALL(sigsuspend, .kind = WaitKind::kCondition), [=] { return real_sigsuspend(mask); });
+  locals.program_blocks_ticks = was_blocked;
+  release_ticks();
+  return result;
+}
+
+/// A handler that jumps out leaves behind the call, or the pause, that it interrupted.
+#define JUMP_WRAPPER(name)                                      \
+  WRAPPER(void, name, (void* buffer, int value)) {              \
+    if (locals.thread != nullptr) abandon_call(*locals.thread); \
+    real_##name(buffer, value);                                 \
+  }
+
+JUMP_WRAPPER(siglongjmp)
+JUMP_WRAPPER(longjmp)
+JUMP_WRAPPER(__longjmp_chk)
+
+WRAPPER(int, sigwaitinfo, (const sigset_t* set, siginfo_t* info)) {
+  return await_signal(CALL(sigwaitinfo, .kind = WaitKind::kCondition), set, info,
+                      [=] { return real_sigwaitinfo(set, info); });
+}
+
+WRAPPER(int, sigtimedwait, (const sigset_t* set, siginfo_t* info, const timespec* timeout)) {
+  return await_signal(CALL(sigtimedwait, .kind = WaitKind::kCondition), set, info,
+                      [=] { return real_sigtimedwait(set, info, timeout); });
+}
+
+WRAPPER(int, sigwait, (const sigset_t* set, int* number)) {
+  int error = 0;
+  const int taken = await_signal(CALL(sigwait, .kind = WaitKind::kCondition), set, nullptr, [&] {
+    error = real_sigwait(set, number);
+    return error == 0 ? *number : -1;
+  });
+  if (error == 0) *number = taken;
+  return error;
+}
+
+}  // namespace causal::runtime

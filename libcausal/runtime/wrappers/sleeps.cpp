@@ -1,0 +1,73 @@
+// Sleeps, and the clocks that they are measured by.
+#include <sys/timerfd.h>
+#include <threads.h>
+#include <unistd.h>
+
+#include "libcausal/runtime/descriptors.h"
+#include "libcausal/runtime/virtual_clock.h"
+#include "libcausal/runtime/wrapped_call.h"
+
+namespace causal::runtime {
+
+WRAPPER(int, nanosleep, (const timespec* duration, timespec* left)) {
+  return around_timed(
+      CALL(nanosleep, .kind = WaitKind::kSleep), {duration},
+      [=](const timespec* time) { return real_nanosleep(time, left); }, is_zero);
+}
+
+WRAPPER(int, thrd_sleep, (const timespec* duration, timespec* left)) {
+  return around_timed(
+      CALL(thrd_sleep, .kind = WaitKind::kSleep), {duration},
+      [=](const timespec* time) { return real_thrd_sleep(time, left); }, is_zero);
+}
+
+WRAPPER(int, clock_nanosleep, (clockid_t clock, int flags, const timespec* time, timespec* left)) {
+  return around_timed(
+      CALL(clock_nanosleep, .kind = WaitKind::kSleep), {time, (flags & TIMER_ABSTIME) != 0, clock},
+      [=](const timespec* when) { return real_clock_nanosleep(clock, flags, when, left); }, is_zero);
+}
+
+WRAPPER(int, usleep, (useconds_t microseconds)) {
+  const timespec duration = to_timespec(microseconds * kMicrosecond);
+  return around_timed(
+      CALL(usleep, .kind = WaitKind::kSleep), {&duration},
+      [](const timespec* time) { return real_usleep(static_cast<useconds_t>(to_nanos(*time) / kMicrosecond)); },
+      is_zero);
+}
+
+WRAPPER(unsigned, sleep, (unsigned seconds)) {
+  const timespec duration{seconds, 0};
+  bool interrupted = false;
+  return around_timed(
+      CALL(sleep, .kind = WaitKind::kSleep), {&duration},
+      [&](const timespec* time) {
+        // `sleep` cannot tell an interruption in its last second from its end, and takes no fractions.
+        timespec left{};
+        interrupted = real_nanosleep(time, &left) != 0;
+        return interrupted ? static_cast<unsigned>(left.tv_sec) : 0;
+      },
+      [&](unsigned /*left*/) { return !interrupted; });
+}
+
+WRAPPER(int, clock_gettime, (clockid_t clock, timespec* time)) {
+  if (!is_virtual(clock)) return real_clock_gettime(clock, time);
+  *time = to_timespec(read_virtual_clock(clock));
+  return 0;
+}
+
+WRAPPER(int, timerfd_create, (clockid_t clock, int flags)) {
+  const int descriptor = real_timerfd_create(clock, flags);
+  if (descriptor >= 0 && process.settings.virtual_clock) note_timer(descriptor, is_virtual(clock));
+  return descriptor;
+}
+
+WRAPPER(int, timerfd_settime, (int descriptor, int flags, const itimerspec* setting, itimerspec* previous)) {
+  if (!process.settings.virtual_clock || (flags & TFD_TIMER_ABSTIME) == 0 || !is_monotonic_timer(descriptor) ||
+      setting == nullptr || to_nanos(setting->it_value) <= 0) {
+    return real_timerfd_settime(descriptor, flags, setting, previous);
+  }
+  const itimerspec real{setting->it_interval, to_timespec(to_real_time(to_nanos(setting->it_value)))};
+  return real_timerfd_settime(descriptor, flags, &real, previous);
+}
+
+}  // namespace causal::runtime

@@ -1,0 +1,107 @@
+// Where the time went: threads, their samples, and the requests they served.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+
+#include "libcausal/profile/stacks.h"
+#include "libcausal/profile/units.h"
+
+namespace causal {
+
+using ThreadId = std::uint32_t;  ///< An index into `Profile::threads`.
+using PointId = std::uint32_t;   ///< An index into `Profile::points`.
+
+struct Thread {
+  int pid = 0;
+  int tid = 0;
+  std::string name;
+};
+
+/// What one thread used in the stretch that ends at `time`. Stretches add up. Inserted delays are left out.
+struct Usage {
+  ThreadId thread = 0;
+  Nanoseconds time{};
+  Nanoseconds user{};
+  Nanoseconds kernel{};
+  Nanoseconds blocked{};
+  Nanoseconds runqueue{};
+  Nanoseconds throttled{};  ///< The part of `runqueue` that a cgroup's quota caused.
+  std::uint64_t minor_faults = 0;
+  std::uint64_t major_faults = 0;
+  std::uint64_t voluntary_switches = 0;
+  std::uint64_t involuntary_switches = 0;
+  std::uint64_t cycles = 0;  ///< Zero where the machine has no counters.
+  std::uint64_t instructions = 0;
+};
+
+constexpr Nanoseconds cpu_time(const Usage& usage) { return usage.user + usage.kernel; }
+constexpr Nanoseconds wall_time(const Usage& usage) { return cpu_time(usage) + usage.blocked + usage.runqueue; }
+
+constexpr Usage& operator+=(Usage& total, const Usage& more) {
+  total.user += more.user;
+  total.kernel += more.kernel;
+  total.blocked += more.blocked;
+  total.runqueue += more.runqueue;
+  total.throttled += more.throttled;
+  total.minor_faults += more.minor_faults;
+  total.major_faults += more.major_faults;
+  total.voluntary_switches += more.voluntary_switches;
+  total.involuntary_switches += more.involuntary_switches;
+  total.cycles += more.cycles;
+  total.instructions += more.instructions;
+  return total;
+}
+
+enum class Activity : std::uint8_t {
+  kUser,
+  kKernel,
+  kRunQueue,
+  kLock,
+  kCondition,
+  kDisk,
+  kNetwork,
+  kPipe,
+  kSleep,
+  kChild,
+  kPageFault,
+  kOtherWait,
+  kAllocation,
+};
+
+constexpr bool is_on_cpu(Activity activity) { return activity <= Activity::kKernel; }
+constexpr bool is_off_cpu(Activity activity) { return !is_on_cpu(activity) && activity != Activity::kAllocation; }
+constexpr bool is_blocked(Activity activity) { return is_off_cpu(activity) && activity != Activity::kRunQueue; }
+
+/// What the holder or waker was doing during a wait.
+struct Cause {
+  ThreadId thread = 0;
+  StackId stack = 0;
+  Activity activity = Activity::kUser;
+
+  friend bool operator==(const Cause&, const Cause&) = default;
+};
+
+struct Sample {
+  ThreadId thread = 0;
+  StackId stack = 0;
+  Activity activity = Activity::kUser;
+  Nanoseconds time{};       ///< Since the run began. A wait covers the `weight` that ends here.
+  double weight = 0;        ///< Nanoseconds, or bytes for an allocation; in an import, the source's own count.
+  std::uint32_t count = 1;  ///< The observations that it stands for.
+  std::optional<Cause> cause;
+  bool idle = false;        ///< A wait for work to arrive, which holds nothing up.
+  bool deadlocked = false;  ///< The chain of causes leads back to this thread.
+};
+
+/// One passage from a begin point to its end point, in time since the run began.
+struct Request {
+  PointId point = 0;
+  ThreadId begin_thread = 0;
+  ThreadId end_thread = 0;
+  Nanoseconds begin{};
+  Nanoseconds end{};
+};
+
+}  // namespace causal

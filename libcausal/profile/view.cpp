@@ -1,0 +1,80 @@
+#include "libcausal/profile/view.h"
+
+#include <algorithm>
+#include <array>
+
+#include "libcausal/profile/error.h"
+
+namespace causal {
+namespace {
+
+constexpr std::array<std::string_view, 4> kViewNames = {"cpu", "wall", "offcpu", "alloc"};
+
+}  // namespace
+
+View parse_view(std::string_view name) {
+  const auto* const found = std::ranges::find(kViewNames, name);
+  if (found == kViewNames.end()) {
+    throw Error("there is no view named '" + std::string(name) + "'.\n  Choose cpu, wall, offcpu or alloc.");
+  }
+  return static_cast<View>(found - kViewNames.begin());
+}
+
+std::string_view view_name(View view) { return kViewNames.at(static_cast<std::size_t>(view)); }
+
+bool in_view(Activity activity, View view) {
+  switch (view) {
+    case View::kCpu:
+      return is_on_cpu(activity);
+    case View::kWall:
+      return activity != Activity::kAllocation;
+    case View::kOffCpu:
+      return is_off_cpu(activity);
+    case View::kAlloc:
+      return activity == Activity::kAllocation;
+  }
+  return false;
+}
+
+bool in_view(const Profile& profile, const Sample& sample, View view) {
+  return profile.origin == Origin::kImport || in_view(sample.activity, view);
+}
+
+bool has_sample_times(const Profile& profile) {
+  return profile.origin != Origin::kImport ||
+         std::ranges::any_of(profile.samples, [](const Sample& sample) { return sample.time.count() != 0; });
+}
+
+std::string_view activity_label(Activity activity) {
+  switch (activity) {
+    case Activity::kUser:
+      return "user";
+    case Activity::kKernel:
+      return "kernel";
+    case Activity::kRunQueue:
+      return "runqueue";
+    case Activity::kLock:
+      return "lock";
+    case Activity::kCondition:
+      return "condition";
+    case Activity::kDisk:
+      return "disk";
+    case Activity::kNetwork:
+      return "network";
+    case Activity::kPipe:
+      return "pipe";
+    case Activity::kSleep:
+      return "sleep";
+    case Activity::kChild:
+      return "child";
+    case Activity::kPageFault:
+      return "page_fault";
+    case Activity::kOtherWait:
+      return "other_wait";
+    case Activity::kAllocation:
+      return "allocation";
+  }
+  return "unknown";
+}
+
+}  // namespace causal

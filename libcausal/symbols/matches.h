@@ -1,0 +1,37 @@
+// What a search of one module for a line or a function finds. All ranges hold code addresses, sorted and merged.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "libcausal/protocol/code_address.h"
+#include "libcausal/protocol/entry_patch.h"
+
+namespace causal {
+
+struct LineMatch {
+  std::vector<AddressRange> ranges;
+  std::vector<std::string> files;  ///< The full paths that have code on the line or, if none has, on any line.
+  std::vector<int> nearest_lines;  ///< When `ranges` is empty: the closest lines that have code, ascending.
+};
+
+struct FunctionMatch {
+  std::vector<AddressRange> ranges;
+  std::vector<std::string> names;    ///< The matching functions, named as in frames.
+  std::vector<std::string> similar;  ///< When `ranges` is empty: names that may have been meant, best first.
+  std::vector<CodeAddress> entries;  ///< Where calls enter each out-of-line copy.
+  bool has_inlined_copies = false;
+};
+
+/// How to count the entries of one out-of-line copy of a function.
+struct EntryPlan {
+  CodeAddress entry = 0;
+  std::optional<EntryPatch> patch;
+  std::string refusal;  ///< Without a patch, a clause such as `it is shorter than a jump`.
+};
+
+/// Sorts `ranges` and joins those that touch.
+std::vector<AddressRange> merged(std::vector<AddressRange> ranges);
+
+}  // namespace causal

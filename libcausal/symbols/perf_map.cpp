@@ -1,0 +1,58 @@
+#include "libcausal/symbols/perf_map.h"
+
+#include <charconv>
+#include <filesystem>
+#include <fstream>
+#include <optional>
+
+namespace causal {
+namespace {
+
+std::string_view without_blanks(std::string_view text) {
+  const auto first = text.find_first_not_of(" \t\r");
+  return first == std::string_view::npos ? "" : text.substr(first, text.find_last_not_of(" \t\r") + 1 - first);
+}
+
+std::optional<std::uint64_t> take_hexadecimal(std::string_view& text) {
+  text = without_blanks(text);
+  if (text.starts_with("0x") || text.starts_with("0X")) text.remove_prefix(2);
+  std::uint64_t value = 0;
+  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), value, 16);
+  text.remove_prefix(end - text.data());
+  return error == std::errc() && (text.starts_with(' ') || text.starts_with('\t')) ? std::optional(value)
+                                                                                   : std::nullopt;
+}
+
+}  // namespace
+
+void PerfMap::refresh() {
+  std::error_code error;  // Also set for a FIFO, which would block us.
+  const std::uint64_t size = std::filesystem::file_size(path_, error);
+  if (error || size == bytes_read_) return;
+  if (size < bytes_read_) *this = PerfMap(path_);
+  std::ifstream file(path_);
+  file.seekg(static_cast<std::streamoff>(bytes_read_));
+  for (std::string line; std::getline(file, line) && !file.eof();) {
+    bytes_read_ += line.size() + 1;
+    add_line(line);
+  }
+}
+
+void PerfMap::add_line(std::string_view line) {
+  const auto begin = take_hexadecimal(line);
+  const auto size = take_hexadecimal(line);
+  if (!begin || !size || *begin + *size <= *begin) return;
+  const std::uint64_t end = *begin + *size;
+  auto first = code_.lower_bound(*begin);
+  if (first != code_.begin() && std::prev(first)->second.end > *begin) --first;
+  code_.erase(first, code_.lower_bound(end));
+  code_[*begin] = {end, std::string(without_blanks(line))};
+}
+
+std::string_view PerfMap::name_at(std::uint64_t address) const {
+  const auto next = code_.upper_bound(address);
+  if (next == code_.begin() || std::prev(next)->second.end <= address) return {};
+  return std::prev(next)->second.name;
+}
+
+}  // namespace causal

@@ -1,0 +1,33 @@
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <string>
+#include <string_view>
+
+namespace causal {
+
+/// The names that a JIT compiler gives its code, in lines of `START SIZE NAME` with hexadecimal numbers.
+class PerfMap {
+ public:
+  explicit PerfMap(std::string path) : path_(std::move(path)) {}
+
+  /// Reads the whole lines that were added to the file since the last call.
+  void refresh();
+  /// A later line replaces those that it overlaps, since JITs reuse memory. A malformed one is ignored.
+  void add_line(std::string_view line);
+  /// Empty if the address has no name.
+  [[nodiscard]] std::string_view name_at(std::uint64_t address) const;
+
+ private:
+  struct Code {
+    std::uint64_t end;
+    std::string name;
+  };
+
+  std::string path_;
+  std::uint64_t bytes_read_ = 0;
+  std::map<std::uint64_t, Code> code_;
+};
+
+}  // namespace causal

@@ -1,0 +1,36 @@
+// Which code is the user's own, so that time is charged to it and it may become a target.
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace causal {
+
+/// Headers and sources of compilers, the system, Rust's dependencies, and our own progress macros.
+bool is_system_source(std::string_view path);
+bool is_system_library(std::string_view path);
+
+/// A glob matches a path, any tail of it, or a folder on it. An exclude beats an include. An include that names
+/// libraries or system headers adds them to the scope; any other narrows the scope to what it matches.
+class Scope {
+ public:
+  struct Code {
+    std::string_view module_path;
+    bool is_program = false;
+    std::string_view source;            ///< Empty where there is no line information.
+    bool module_has_own_lines = false;  ///< Code with no line is then charged to the line that called it.
+  };
+
+  Scope() = default;
+  Scope(std::vector<std::string> includes, std::vector<std::string> excludes);
+
+  [[nodiscard]] bool contains(const Code& code) const;
+
+ private:
+  std::vector<std::string> includes_;
+  std::vector<std::string> excludes_;
+  bool narrowed_ = false;
+};
+
+}  // namespace causal

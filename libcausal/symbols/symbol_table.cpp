@@ -1,0 +1,133 @@
+#include "libcausal/symbols/symbol_table.h"
+
+#include <elf.h>
+
+#include <map>
+#include <tuple>
+
+#include "libcausal/symbols/byte_reader.h"
+#include "libcausal/symbols/x86_64.h"
+
+namespace causal {
+namespace {
+
+std::vector<AddressRange> unwind_ranges_of(const ElfFile& file) {
+  if (const auto* section = file.section(".eh_frame")) {
+    return parse_unwind_ranges(file.read_section(".eh_frame"), section->address);
+  }
+  const ElfFile::Segment* header = file.segment(PT_GNU_EH_FRAME);
+  if (header == nullptr) return {};
+  const std::uint64_t start = header->address + 4 + ByteReader(file.read(header->offset + 4, 4)).read<std::int32_t>();
+  return parse_unwind_ranges(file.read_at_address(start, file.size()), start);
+}
+
+std::map<std::uint64_t, std::string> imports_by_slot(const ElfFile& file) {
+  const std::vector<ElfFile::Symbol> symbols = file.symbols(".dynsym");
+  const std::string relocations = file.read_section(".rela.plt") + file.read_section(".rela.dyn");
+  std::map<std::uint64_t, std::string> imports;
+  for (ByteReader reader(relocations); !reader.done();) {
+    const auto relocation = reader.read<Elf64_Rela>();
+    const std::uint64_t index = ELF64_R_SYM(relocation.r_info);
+    if (index != 0 && index < symbols.size()) imports.emplace(relocation.r_offset, symbols[index].name);
+  }
+  return imports;
+}
+
+std::vector<SymbolTable::Entry> linkage_stubs(const ElfFile& file) {
+  std::vector<SymbolTable::Entry> stubs;
+  if (file.machine() != EM_X86_64) return stubs;
+  const auto imports = imports_by_slot(file);
+  for (const char* name : {".plt", ".plt.sec", ".plt.got"}) {
+    const ElfFile::Section* section = file.section(name);
+    if (section == nullptr) continue;
+    const std::string code = file.read_section(name);
+    const std::uint64_t size = section->entry_size == 8 ? 8 : 16;
+    for (std::uint64_t offset = 0; offset < code.size(); offset += size) {
+      const std::uint64_t address = section->address + offset;
+      const auto import = imports.find(x86_64::stub_slot(std::string_view(code).substr(offset, size), address));
+      stubs.push_back({{address, address + size}, {import == imports.end() ? "" : import->second, true}});
+    }
+  }
+  return stubs;
+}
+
+std::vector<ElfFile::Symbol> defined_functions(const ElfFile& file, const ElfFile* debug_file) {
+  std::vector<ElfFile::Symbol> symbols = file.symbols(".symtab");
+  if (symbols.empty() && debug_file != nullptr) symbols = debug_file->symbols(".symtab");
+  for (ElfFile::Symbol& symbol : file.symbols(".dynsym")) symbols.push_back(std::move(symbol));
+  std::erase_if(symbols, [&](const ElfFile::Symbol& symbol) {
+    return !symbol.is_function || !symbol.is_defined || symbol.name.empty() || !file.is_code(symbol.address);
+  });
+  // The index prefers the last of several aliases: `malloc` must come after `__libc_malloc`.
+  const auto order = [](const ElfFile::Symbol& symbol) {
+    return std::tuple(symbol.address, symbol.name.find_first_not_of('_'), symbol.is_local, symbol.name.size(),
+                      std::string_view(symbol.name));
+  };
+  std::sort(symbols.begin(), symbols.end(), [&](const auto& a, const auto& b) { return order(a) > order(b); });
+  return symbols;
+}
+
+}  // namespace
+
+std::vector<AddressRange> parse_unwind_ranges(std::string_view eh_frame, std::uint64_t address) {
+  std::vector<AddressRange> ranges;
+  for (ByteReader entries(eh_frame); !entries.done();) {
+    const auto length = entries.read<std::uint32_t>();
+    if (length == 0) break;
+    const std::uint64_t start_field = address + (eh_frame.size() - entries.remaining()) + 4;
+    ByteReader entry(entries.take(length));
+    if (entry.read<std::uint32_t>() == 0) continue;  // What entries have in common, not a function.
+    // Assemblers write the start as 4 relative bytes, except in the large code model, whose entries then miss the code.
+    const std::uint64_t start = start_field + entry.read<std::int32_t>();
+    ranges.push_back({start, start + entry.read<std::uint32_t>()});
+  }
+  return ranges;
+}
+
+SymbolTable::SymbolTable(const ElfFile& file, const ElfFile* debug_file) {
+  std::vector<Entry> entries;
+  for (const AddressRange& range : unwind_ranges_of(file)) {
+    if (file.is_code(range.begin)) entries.push_back({range, {}});
+  }
+  unnamed_ = RangeIndex<Function>(std::move(entries));
+
+  entries = linkage_stubs(file);
+  for (ElfFile::Symbol& symbol : defined_functions(file, debug_file)) {
+    AddressRange range{symbol.address, symbol.address + symbol.size};
+    const Entry* unwound = symbol.size == 0 ? unnamed_.find(symbol.address) : nullptr;
+    if (unwound != nullptr && unwound->range.begin == symbol.address) range = unwound->range;
+    if (range.begin < range.end) entries.push_back({range, {std::move(symbol.name)}});
+  }
+  named_ = RangeIndex<Function>(std::move(entries));
+}
+
+const SymbolTable::Entry* SymbolTable::find(std::uint64_t address) const {
+  const Entry* entry = named_.find(address);
+  return entry != nullptr ? entry : unnamed_.find(address);
+}
+
+std::vector<AddressRange> SymbolTable::parts_of(const Entry& part) const {
+  const std::string_view symbol = part.value.symbol;
+  if (symbol.empty() || part.value.is_stub) return {part.range};
+  const std::string_view hot_name = symbol.substr(0, symbol.rfind(".cold"));
+  std::vector<AddressRange> hot;
+  std::vector<AddressRange> cold;
+  for (const Entry& entry : named()) {
+    const std::string_view name = entry.value.symbol;
+    if (entry.value.is_stub || !name.starts_with(hot_name)) continue;
+    if (name.size() == hot_name.size() && (hot.empty() || hot.back() != entry.range)) hot.push_back(entry.range);
+    if (name.substr(hot_name.size()).starts_with(".cold")) cold.push_back(entry.range);
+  }
+  if (hot.size() != 1) return {part.range};  // Static functions of one name: whose cold part is whose is unknown.
+  hot.insert(hot.end(), cold.begin(), cold.end());
+  return hot;
+}
+
+std::uint64_t SymbolTable::next_start(std::uint64_t address) const {
+  const Entry* named = named_.after(address);
+  const Entry* unnamed = unnamed_.after(address);
+  if (named == nullptr) return unnamed == nullptr ? 0 : unnamed->range.begin;
+  return unnamed == nullptr ? named->range.begin : std::min(named->range.begin, unnamed->range.begin);
+}
+
+}  // namespace causal

@@ -1,0 +1,181 @@
+#include "libcausal/symbols/symbolizer.h"
+
+#include <elf.h>
+
+#include "libcausal/symbols/debug_file.h"
+#include "libcausal/symbols/module.h"
+#include "libcausal/symbols/perf_map.h"
+#include "libcausal/symbols/search.h"
+#include "libcausal/symbols/x86_64.h"
+
+namespace causal {
+namespace {
+
+constexpr const char* kUnknownCode = "[unknown]";
+
+std::vector<AddressRange> in_module(ModuleId id, std::vector<AddressRange> ranges) {
+  for (AddressRange& range : ranges) range = {code_address(id, range.begin), code_address(id, range.end)};
+  return merged(std::move(ranges));
+}
+
+std::vector<CodeAddress> in_module(ModuleId id, std::vector<std::uint64_t> addresses) {
+  for (std::uint64_t& address : addresses) address = code_address(id, address);
+  return addresses;
+}
+
+/// The main part of the function around `address`; nothing on another processor.
+x86_64::Code code_around(Module& module, std::uint64_t address) {
+  const CodeFunction* function = module.function_at(address);
+  if (function == nullptr || module.file()->machine() != EM_X86_64) return {};
+  const auto [begin, end] = function->parts().front();
+  return {begin, module.file()->read_at_address(begin, end - begin)};
+}
+
+EntryPlan plan_patch(Module& module, std::uint64_t entry) {
+  constexpr std::uint64_t kLongestPadding = 32;
+  const CodeFunction* function = module.function_at(entry);
+  if (function == nullptr || function->entry() != entry) return {.refusal = "no function is known to start there"};
+  const ElfFile& file = *module.file();
+  if (file.machine() != EM_X86_64) return {.refusal = "entries can be patched only on x86-64"};
+  std::vector<x86_64::Code> parts;
+  for (const auto& [begin, end] : function->parts()) parts.push_back({begin, file.read_at_address(begin, end - begin)});
+
+  const std::uint64_t end = function->parts().front().end;
+  const std::uint64_t next = module.symbols().next_start(entry);
+  const std::string gap = file.read_at_address(end, std::min(next > end ? next - end : 0, kLongestPadding));
+  EntryPlan plan = x86_64::plan_entry_patch(parts, gap);
+  if (plan.patch && next != 0 && next < plan.patch->address + plan.patch->replaced_size) {
+    return {.refusal = "another function starts in its first bytes"};
+  }
+  return plan;
+}
+
+}  // namespace
+
+Symbolizer::Symbolizer(Scope scope) : scope_(std::move(scope)) {}
+Symbolizer::Symbolizer(Symbolizer&&) noexcept = default;
+Symbolizer& Symbolizer::operator=(Symbolizer&&) noexcept = default;
+Symbolizer::~Symbolizer() = default;
+
+void Symbolizer::add_module(ModuleId id, const std::string& path, bool is_program, const std::string& open_as) {
+  if (id == kNoModule || modules_.contains(id)) return;
+  const bool is_vdso = path == "linux-vdso.so.1" || path == "[vdso]";
+  std::unique_ptr<ElfFile> file = is_vdso ? ElfFile::open_vdso() : ElfFile::open(open_as);
+  if (file == nullptr) file = ElfFile::open(path);
+  modules_[id] = std::make_unique<Module>(is_vdso ? "linux-vdso.so.1" : path, std::move(file), is_program, scope_);
+  // A sample may have come before the news of its module.
+  const auto is_stale = [&](const auto& entry) { return module_of(entry.first) == id; };
+  std::erase_if(frame_ids_, is_stale);
+}
+
+Module& Symbolizer::module(ModuleId id) {
+  auto found = modules_.find(id);
+  if (found == modules_.end()) found = modules_.find(kNoModule);
+  if (found == modules_.end()) {
+    found = modules_.emplace(kNoModule, std::make_unique<Module>(kUnknownCode, nullptr, false, scope_)).first;
+  }
+  return *found->second;
+}
+
+ModuleInfo Symbolizer::info(ModuleId id) {
+  const Module& found = module(id);
+  return {found.path(), found.file() == nullptr ? "" : identify_build(*found.file())};
+}
+
+std::string Symbolizer::module_name(ModuleId id) { return module(id).name(); }
+
+bool Symbolizer::has_own_lines(ModuleId id) { return module(id).has_own_lines(); }
+
+const std::vector<Frame>& Symbolizer::frames_at(CodeAddress address, int pid) {
+  const ModuleId id = module_of(address);
+  if (id != kNoModule && modules_.contains(id)) {
+    std::vector<Frame>& frames = frames_[address];
+    if (frames.empty()) frames = module(id).frames_at(offset_of(address));
+    return frames;
+  }
+  std::string name;
+  if (id == kNoModule) {
+    std::unique_ptr<PerfMap>& map = perf_maps_[pid];
+    if (map == nullptr) map = std::make_unique<PerfMap>("/tmp/perf-" + std::to_string(pid) + ".map");
+    map->refresh();
+    name = map->name_at(address);
+  }
+  std::vector<Frame>& frames = jit_frames_[name];
+  if (frames.empty()) frames = {name.empty() ? Frame{kUnknownCode} : Frame{.function = name, .module = "[jit]"}};
+  return frames;
+}
+
+const std::vector<FrameId>& Symbolizer::frame_ids(StackTable& table, CodeAddress address) {
+  std::vector<FrameId>& ids = frame_ids_[address];
+  if (ids.empty()) {
+    for (const Frame& frame : frames_at(address)) ids.push_back(table.intern(frame));
+  }
+  return ids;
+}
+
+StackId Symbolizer::intern(StackTable& table, std::span<const CodeAddress> innermost_first, int pid, bool truncated) {
+  Stack stack;
+  stack.reserve(2 * innermost_first.size());
+  for (const CodeAddress address : innermost_first) {
+    if (module_of(address) == kNoModule) {
+      stack.push_back(table.intern(frames_at(address, pid).front()));
+    } else {
+      const std::vector<FrameId>& ids = frame_ids(table, address);
+      stack.insert(stack.end(), ids.begin(), ids.end());
+    }
+  }
+  if (truncated) stack.push_back(table.intern(Frame{kTruncatedFrame}));
+  std::ranges::reverse(stack);
+  return table.intern(stack);
+}
+
+CodeAddress Symbolizer::function_start(CodeAddress address) {
+  const CodeFunction* function = module(module_of(address)).function_at(offset_of(address));
+  return function == nullptr ? address : code_address(module_of(address), function->entry());
+}
+
+std::vector<AddressRange> Symbolizer::ranges_where(CodeAddress inside_function, const FramePredicate& predicate) {
+  const ModuleId id = module_of(inside_function);
+  const CodeFunction* function = module(id).function_at(offset_of(inside_function));
+  if (function == nullptr) return {};
+  std::vector<AddressRange> ranges;
+  for (const LayoutRow& row : function->rows) {
+    if (predicate(frames_at(code_address(id, row.range.begin)))) ranges.push_back(row.range);
+  }
+  return in_module(id, std::move(ranges));
+}
+
+LineMatch Symbolizer::line_ranges(ModuleId id, std::string_view file_suffix, int line) {
+  LineMatch match = find_line(module(id), file_suffix, line);
+  match.ranges = in_module(id, std::move(match.ranges));
+  return match;
+}
+
+FunctionMatch Symbolizer::function_ranges(ModuleId id, std::string_view name) {
+  FunctionMatch match = find_function(module(id), name);
+  match.ranges = in_module(id, std::move(match.ranges));
+  match.entries = in_module(id, std::move(match.entries));
+  return match;
+}
+
+std::vector<CodeAddress> Symbolizer::direct_callees(CodeAddress address) {
+  const ModuleId id = module_of(address);
+  return in_module(id, x86_64::direct_callees(code_around(module(id), offset_of(address))));
+}
+
+std::vector<AddressRange> Symbolizer::spin_loops(CodeAddress address) {
+  const ModuleId id = module_of(address);
+  return in_module(id, x86_64::spin_loops(code_around(module(id), offset_of(address))));
+}
+
+EntryPlan Symbolizer::plan_entry_patch(CodeAddress entry) {
+  EntryPlan plan = plan_patch(module(module_of(entry)), offset_of(entry));
+  plan.entry = entry;
+  return plan;
+}
+
+std::vector<CodeAddress> Symbolizer::breakpoint_addresses(ModuleId id, std::string_view file_suffix, int line) {
+  return in_module(id, find_statements(module(id), file_suffix, line));
+}
+
+}  // namespace causal

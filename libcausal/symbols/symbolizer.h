@@ -1,0 +1,78 @@
+// From addresses to frames, and from lines and functions to addresses.
+#pragma once
+
+#include <functional>
+#include <map>
+#include <memory>
+#include <span>
+#include <string>
+#include <string_view>
+#include <unordered_map>
+#include <vector>
+
+#include "libcausal/profile/profile.h"
+#include "libcausal/symbols/matches.h"
+#include "libcausal/symbols/scope.h"
+
+namespace causal {
+
+class Module;
+class PerfMap;
+
+/// Is given the frames at some address, innermost first.
+using FramePredicate = std::function<bool(std::span<const Frame>)>;
+
+/// Reads files lazily and never throws for a bad one: its addresses are named `module+0x1234`. For one thread.
+class Symbolizer {
+ public:
+  explicit Symbolizer(Scope scope = {});
+  Symbolizer(Symbolizer&&) noexcept;
+  Symbolizer& operator=(Symbolizer&&) noexcept;
+  ~Symbolizer();
+
+  /// Opens the file now, so that it may be replaced or deleted later. `open_as` is another way to reach the same
+  /// file, such as `/proc/PID/exe`. An `id` that is known already is left as it is.
+  void add_module(ModuleId id, const std::string& path, bool is_program, const std::string& open_as = {});
+  ModuleInfo info(ModuleId id);
+  /// As in `Frame::module`: a library's soname, or else the file's name.
+  std::string module_name(ModuleId id);
+  /// Whether the module has line information for sources other than the system's.
+  bool has_own_lines(ModuleId id);
+
+  /// Innermost first, never empty; the reference stays valid. Subtract 1 from a return address first.
+  const std::vector<Frame>& frames_at(CodeAddress address, int pid = 0);
+  /// The addresses are as for `frames_at`. Remembers frame ids, so `table` must always be the same one.
+  StackId intern(StackTable& table, std::span<const CodeAddress> innermost_first, int pid, bool truncated);
+
+  /// The entry of the function around `address`, also from its cold part; `address` itself if there is none.
+  CodeAddress function_start(CodeAddress address);
+  /// The parts of the one function around `inside_function` whose frames satisfy `predicate`.
+  std::vector<AddressRange> ranges_where(CodeAddress inside_function, const FramePredicate& predicate);
+  /// The code in which any frame is at that line.
+  LineMatch line_ranges(ModuleId id, std::string_view file_suffix, int line);
+  /// A function with its clones and inlined copies. `name` is qualified or not, or mangled, or `module:name`, or
+  /// `module+0x4970`.
+  FunctionMatch function_ranges(ModuleId id, std::string_view name);
+
+  /// The functions that the one around `address` calls other than through a pointer. None but on x86-64.
+  std::vector<CodeAddress> direct_callees(CodeAddress address);
+  /// The loops of that function which only wait for another thread. None but on x86-64.
+  std::vector<AddressRange> spin_loops(CodeAddress address);
+  /// For one of `FunctionMatch::entries`.
+  EntryPlan plan_entry_patch(CodeAddress entry);
+  /// Where the line starts: one address for each copy of it, in a function or inlined.
+  std::vector<CodeAddress> breakpoint_addresses(ModuleId id, std::string_view file_suffix, int line);
+
+ private:
+  Module& module(ModuleId id);
+  const std::vector<FrameId>& frame_ids(StackTable& table, CodeAddress address);
+
+  Scope scope_;
+  std::map<ModuleId, std::unique_ptr<Module>> modules_;
+  std::map<int, std::unique_ptr<PerfMap>> perf_maps_;
+  std::unordered_map<CodeAddress, std::vector<Frame>> frames_;
+  std::unordered_map<CodeAddress, std::vector<FrameId>> frame_ids_;
+  std::unordered_map<std::string, std::vector<Frame>> jit_frames_;
+};
+
+}  // namespace causal

@@ -1,0 +1,74 @@
+#include "libcausal/symbols/names.h"
+
+#include <gtest/gtest.h>
+
+#include "libcausal/symbols/scope.h"
+
+namespace causal {
+namespace {
+
+TEST(Names, AreReadable) {
+  const std::pair<const char*, const char*> cases[] = {
+      {"writen.constprop.0.isra.0", "writen"},
+      {"parse.cold", "parse"},
+      {"main.coldStart", "main.coldStart"},
+      {"_Z3maxIiET_S0_S0_", "max<int>"},
+      {"_ZN12_GLOBAL__N_14slowEv.part.0", "slow"},
+      {"_ZNK5Table4nameB5cxx11Ev", "Table::name"},
+      {"_ZN3KeyltERKS_", "Key::operator<"},
+      {"_ZN4TaskclEi", "Task::operator()"},
+      {"_ZZNK4Pool3runEiENKUlvE_clEv", "Pool::run::{lambda#1}"},
+      {"_ZNSt8functionIFviEE4swapERS1_", "std::function<void (int)>::swap"},
+      {"_ZN4core3fmt5write17h0123456789abcdefE.llvm.123", "core::fmt::write"},
+      {"_RNvNtCs1234_7mycrate3foo3bar", "mycrate::foo::bar"},
+      {"_Znonsense", "_Znonsense"},
+  };
+  for (const auto& [symbol, name] : cases) EXPECT_EQ(readable_name(symbol), name);
+}
+
+TEST(Names, LoseTheirGenerics) {
+  EXPECT_EQ(without_generics("std::map<int, std::vector<int> >::operator[]"), "std::map::operator[]");
+  EXPECT_EQ(without_generics("Ptr<int>::operator->"), "Ptr::operator->");
+  EXPECT_EQ(without_generics("<app::Queue<T> as core::Drop>::drop"), "app::Queue::drop");
+  EXPECT_EQ(without_generics("app::sum::<u32>"), "app::sum");
+}
+
+const Scope::Code kOwnLine{"/home/a/app/bin/app", true, "/home/a/app/src/main.cpp", true};
+const Scope::Code kVendoredLine{"/home/a/app/bin/app", true, "/home/a/app/vendor/json.h", true};
+const Scope::Code kHeaderLine{"/home/a/app/bin/app", true, "/usr/include/c++/12/bits/stl_algo.h", true};
+const Scope::Code kLinkedWithoutLines{"/home/a/app/bin/app", true, "", true};
+const Scope::Code kStrippedProgram{"/usr/bin/redis-server", true, "", false};
+const Scope::Code kZlib{"/lib/x86_64-linux-gnu/libz.so.1", false, "", false};
+const Scope::Code kLibcLine{"/lib/x86_64-linux-gnu/libc.so.6", false, "malloc/malloc.c", true};
+
+std::string members(const Scope& scope) {
+  std::string marks;
+  for (const auto& code :
+       {kOwnLine, kVendoredLine, kHeaderLine, kLinkedWithoutLines, kStrippedProgram, kZlib, kLibcLine}) {
+    marks += scope.contains(code) ? 'x' : '-';
+  }
+  return marks;
+}
+
+TEST(Scope, HoldsTheUsersOwnCode) { EXPECT_EQ(members({}), "xx--x--"); }
+
+TEST(Scope, LosesWhatIsExcluded) {
+  EXPECT_EQ(members({{}, {"vendor"}}), "x---x--");
+  EXPECT_EQ(members({{}, {"./vendor/"}}), "x---x--");
+  EXPECT_EQ(members({{}, {"*.h", "redis-server"}}), "x------");
+  EXPECT_EQ(members({{"*"}, {"*"}}), "-------");
+}
+
+TEST(Scope, NarrowsToIncludedSources) {
+  EXPECT_EQ(members({{"src/*"}, {}}), "x------");
+  EXPECT_EQ(members({{"*.h"}, {}}), "-x-----");
+}
+
+TEST(Scope, WidensToIncludedLibrariesAndSystemHeaders) {
+  for (const char* glob : {"libz", "libz*", "*libz.so*", "libz.so"})
+    EXPECT_EQ(members({{glob}, {}}), "xx--xx-") << glob;
+  EXPECT_EQ(members({{"/usr/include/*", "libc.so.6"}, {}}), "xxx-x-x");
+}
+
+}  // namespace
+}  // namespace causal

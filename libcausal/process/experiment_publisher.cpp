@@ -1,0 +1,62 @@
+#include "libcausal/process/experiment_publisher.h"
+
+#include <algorithm>
+
+namespace causal {
+namespace {
+
+/// Appends what fits.
+template <class Pool>
+protocol::RangeSlice append(Pool& pool, std::uint32_t& used, std::span<const AddressRange> ranges) {
+  const protocol::RangeSlice slice{
+      used, static_cast<std::uint32_t>(std::min<std::size_t>(ranges.size(), Pool::kCapacity - used))};
+  std::copy_n(ranges.begin(), slice.count, pool.ranges + used);
+  used += slice.count;
+  return slice;
+}
+
+}  // namespace
+
+void ExperimentPublisher::set_scope(std::span<const AddressRange> ranges) {
+  protocol::ScopeRanges& scope = shared_.board.scopes[++scope_version_ % 2];
+  std::uint32_t used = 0;
+  scope.all = append(scope.pool, used, ranges);
+  shared_.board.scope_version.store(scope_version_, std::memory_order_release);
+}
+
+void ExperimentPublisher::add_spin_loop(AddressRange range) {
+  if (spin_loops_ == protocol::SpinLoops::kCapacity || shared_.board.spin_loops.contains(range.begin)) return;
+  shared_.board.spin_loops.ranges[spin_loops_++] = range;
+  shared_.board.spin_loops.count.store(spin_loops_, std::memory_order_release);
+}
+
+bool ExperimentPublisher::set_target(std::uint32_t identity, std::span<const TargetClause> clauses) {
+  target_ = 0;
+  ranges_next_ = 1 - ranges_in_use_;
+  protocol::TargetRanges& target = shared_.board.targets[ranges_next_];
+  if (clauses.size() > protocol::TargetRanges::kMaxClauses) return false;
+  std::uint32_t used = 0;
+  std::size_t wanted = 0;
+  for (std::size_t i = 0; i < clauses.size(); ++i) {
+    const TargetClause& clause = clauses[i];
+    target.clauses[i] = {.code = append(target.pool, used, clause.code),
+                         .caller = append(target.pool, used, clause.caller),
+                         .must_own = clause.must_own,
+                         .needs_thread = !clause.threads.empty(),
+                         .only_wait = clause.only_wait};
+    wanted += clause.code.size() + clause.caller.size();
+  }
+  target.clause_count = clauses.size();
+  if (used == wanted) target_ = identity + 1;
+  return used == wanted;
+}
+
+void ExperimentPublisher::begin(int speedup, Nanoseconds now) {
+  ranges_in_use_ = ranges_next_;
+  shared_.board.experiments[++epoch_ % 2] = {
+      .target = target_, .ranges = ranges_in_use_, .speedup = static_cast<float>(speedup) / 100, .began = now.count()};
+  shared_.board.epoch.store(epoch_, std::memory_order_release);
+  shared_.ledger.restart(now.count());
+}
+
+}  // namespace causal

@@ -1,0 +1,38 @@
+// The process between us and the program. It adopts orphans, so that daemons stay our descendants, and reaps them
+// without touching the other children of whoever embeds us.
+#pragma once
+
+#include <sys/resource.h>
+
+#include <csignal>
+#include <cstdint>
+
+namespace causal {
+
+/// Made before the fork, since the child of a threaded process may not allocate.
+struct KeeperPlan {
+  const char* program;
+  char* const* arguments;
+  char* const* environment;
+  const char* directory;  ///< Null for ours.
+  int input;              ///< These two are -1 to pass ours on.
+  int output;
+  int reports;  ///< The pipe for `KeeperReport`s.
+  int kept;     ///< A descriptor to hold for as long as the program runs.
+  rlimit open_files;
+  sigset_t signal_mask;
+  bool is_embedded;
+};
+
+struct KeeperReport {
+  enum class Kind : std::int32_t { kStarted, kFailed, kFirstEnded, kAllEnded };
+
+  Kind kind;
+  std::int32_t value;  ///< A process id, an error number, or a wait status.
+  std::int64_t time;
+};
+
+/// Runs in a new child with all signals blocked.
+[[noreturn]] void run_keeper(const KeeperPlan& plan);
+
+}  // namespace causal

@@ -1,0 +1,63 @@
+#pragma once
+
+#include <optional>
+#include <vector>
+
+#include "libcausal/process/descriptor.h"
+#include "libcausal/process/keeper.h"
+#include "libcausal/process/launch_options.h"
+#include "libcausal/process/preload_folder.h"
+#include "libcausal/process/sent_signal.h"
+#include "libcausal/profile/units.h"
+
+namespace causal {
+
+/// Lets this process open as many files as it may. Programs that it starts get the limit that it had.
+void raise_open_file_limit();
+
+/// A launched program and all of its descendants.
+class ProcessTree {
+ public:
+  /// `preload` is null to run the program as it is. Throws `Error` if it cannot start.
+  ProcessTree(const LaunchOptions& options, const std::string& program, const PreloadFolder* preload);
+  ProcessTree(const ProcessTree&) = delete;
+  ProcessTree& operator=(const ProcessTree&) = delete;
+  /// Kills what still runs.
+  ~ProcessTree();
+
+  /// Sleeps for `longest` at most, and says whether any process is left.
+  bool wait(Nanoseconds longest);
+  [[nodiscard]] bool is_running() const { return !ended_.has_value(); }
+
+  /// Leaves what still runs to itself.
+  void release();
+
+  /// To the first process, unless it has had the signal too, or, once that is gone, to all that are left.
+  void pass_on(SentSignal signal);
+  void signal_all(int signal) const;
+  [[nodiscard]] bool contains(int pid) const;
+
+  [[nodiscard]] int first_pid() const { return first_; }
+  /// As a shell gives it: 128 plus the signal for a process that was killed.
+  [[nodiscard]] int status() const;
+  /// The signal that killed the first process, or 0.
+  [[nodiscard]] int fatal_signal() const;
+  [[nodiscard]] bool first_has_ended() const { return wait_status_.has_value(); }
+  /// Readings of the monotonic clock.
+  [[nodiscard]] Nanoseconds started() const { return started_; }
+  [[nodiscard]] std::optional<Nanoseconds> ended() const { return ended_; }
+
+ private:
+  KeeperReport read_report();
+  bool went_to_group(int signal);
+
+  Descriptor reports_;
+  int keeper_ = 0;
+  int first_ = 0;
+  std::uint64_t group_signals_ = 0;  ///< Those that the keeper was seen to have, as a mask.
+  std::optional<int> wait_status_;
+  Nanoseconds started_{};
+  std::optional<Nanoseconds> ended_;
+};
+
+}  // namespace causal

@@ -1,0 +1,24 @@
+#pragma once
+
+#include <cstring>
+#include <span>
+
+#include "libcausal/protocol/records.h"
+
+namespace causal {
+
+/// A record from the runtime whose kind and size have been checked.
+struct Record {
+  protocol::RecordHeader header;
+  std::span<const std::uint64_t> payload;
+
+  /// For the kinds whose payload is a struct.
+  template <class Payload>
+  [[nodiscard]] Payload as() const {
+    Payload value{};
+    std::memcpy(&value, payload.data(), std::min(sizeof value, payload.size_bytes()));
+    return value;
+  }
+};
+
+}  // namespace causal

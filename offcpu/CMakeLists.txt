@@ -1,0 +1,1 @@
+causal_component(offcpu causal_profile)

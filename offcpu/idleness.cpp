@@ -1,0 +1,40 @@
+#include "offcpu/idleness.h"
+
+#include <algorithm>
+
+namespace causal {
+
+bool is_idle(const Block& block, const WaitCircumstances& circumstances) {
+  constexpr double kHardlyRuns = 0.01;
+  const Wait& wait = block.wait;
+  if (block.deadlocked) return false;
+  if (wait.listening || wait.kind == Activity::kChild) return true;
+  if (!circumstances.has_company) return false;
+
+  const bool is_long = block.last - block.first >= kLongWait && block.waker == 0;
+  switch (wait.kind) {
+    case Activity::kCondition:
+      if (wait.is_barrier) return is_long;
+      if (block.waker != 0) return block.shared && !circumstances.waker_is_peer;
+      return is_long || block.shared || (wait.has_deadline && circumstances.cpu_share < kHardlyRuns);
+    case Activity::kSleep:
+      return is_long || circumstances.cpu_share < kHardlyRuns;
+    case Activity::kNetwork:
+    case Activity::kPipe:
+    case Activity::kOtherWait:
+      return is_long && !block.answered;
+    default:
+      return false;
+  }
+}
+
+bool run_same_code(const StackTable& stacks, StackId one, StackId other) {
+  return std::ranges::any_of(stacks.stack(one), [&](FrameId id) {
+    const Frame& frame = stacks.frame(id);
+    return frame.in_scope && std::ranges::any_of(stacks.stack(other), [&](FrameId other_id) {
+             return stacks.frame(other_id).function == frame.function;
+           });
+  });
+}
+
+}  // namespace causal

@@ -1,0 +1,22 @@
+#pragma once
+
+#include "offcpu/thread_timeline.h"
+
+namespace causal {
+
+struct WaitCircumstances {
+  bool has_company = false;  ///< The process has other threads.
+  bool waker_is_peer = false;
+  double cpu_share = 0;  ///< Of the waiting thread, lately.
+};
+
+/// A wait that lasts this long with nobody seen to end it is taken for a thread with nothing to do.
+constexpr std::chrono::seconds kLongWait(1);
+
+/// Whether a wait is for work to arrive, and so holds nothing up unless another thread waits for this one.
+bool is_idle(const Block& block, const WaitCircumstances& circumstances);
+
+/// Whether two stacks have a function of the user's in common, as those of threads that take turns do.
+bool run_same_code(const StackTable& stacks, StackId one, StackId other);
+
+}  // namespace causal

@@ -1,0 +1,1 @@
+causal_unit_tests(wallclock causal_wallclock)

@@ -1,0 +1,1 @@
+causal_component(wallclock causal_offcpu causal_unwind Threads::Threads)

@@ -1,0 +1,74 @@
+// Chooses the next experiment. Pure: the same seed, offers and observations give the same trials.
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <optional>
+#include <random>
+#include <string>
+#include <vector>
+
+#include "experiments/plan/candidate.h"
+#include "libcausal/profile/experiments.h"
+
+namespace causal {
+
+struct PlannerOptions {
+  std::uint64_t seed = 0;
+  std::vector<int> speedups;   ///< Empty: the planner chooses.
+  bool fixed_targets = false;  ///< Named by the user: none is screened, and all get equal turns.
+};
+
+struct Trial {
+  TargetId target = 0;
+  int speedup = 0;
+  Role role = Role::kConfirm;
+  bool baseline_first = true;
+};
+
+class Planner {
+ public:
+  explicit Planner(PlannerOptions options);
+
+  /// Adds a candidate, or updates its `share`: its time over elapsed real time, summed over threads.
+  /// Unless targets are fixed, a share of zero suspends it, as when its phase of the program is over.
+  void offer(TargetId target, TargetKind kind, double share);
+
+  /// Nothing while there is no candidate. A trial may be abandoned without being observed.
+  std::optional<Trial> next();
+
+  void observe(const Pair& pair, PointId primary);
+
+  /// The targets that clearly pay, best first.
+  [[nodiscard]] std::vector<TargetId> leaders() const;
+
+  /// Whether more pairs are unlikely to change the top of the ranking. May be asked after every pair.
+  [[nodiscard]] bool settled() const;
+
+  /// Such as `84 pairs on 12 targets, best gain 11%, settled`.
+  [[nodiscard]] std::string status() const;
+
+ private:
+  struct Standing;
+
+  [[nodiscard]] std::vector<Standing> standings(Tally Candidate::*gains) const;
+  static double best_weighted_gain(const std::vector<Standing>& field);
+  [[nodiscard]] double ceiling(const Candidate& candidate) const;
+  [[nodiscard]] bool may_confirm(const std::vector<Standing>& field) const;
+  std::optional<Trial> next_fixed();
+  Trial next_screen(const std::vector<Standing>& field);
+  std::optional<Trial> next_confirm(const std::vector<Standing>& field);
+  Trial begin_trial(TargetId target, int speedup, Role role);
+
+  PlannerOptions options_;
+  int reference_speedup_;
+  std::mt19937_64 random_;
+  std::map<TargetId, Candidate> candidates_;
+  NoiseLevel noise_;
+  Tally in_flight_;  ///< The mean number of requests in flight, when the primary point is one of latency.
+  std::size_t screens_ = 0;
+  std::size_t confirms_ = 0;
+  std::size_t pairs_ = 0;
+};
+
+}  // namespace causal

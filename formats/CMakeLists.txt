@@ -1,0 +1,1 @@
+causal_component(formats causal_profile Boost::json)

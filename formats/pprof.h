@@ -1,0 +1,19 @@
+// pprof's profile.proto, which Go, Pyroscope and Parca use.
+#pragma once
+
+#include <ostream>
+
+#include "formats/input.h"
+#include "formats/load.h"
+#include "libcausal/profile/view.h"
+
+namespace causal {
+
+/// `head` is the start of a file, after decompression.
+bool is_pprof(std::string_view head);
+Profile read_pprof(Input& input, const LoadOptions& options);
+
+/// Gzipped, as the format asks.
+void write_pprof(const Profile& profile, View view, std::ostream& out);
+
+}  // namespace causal

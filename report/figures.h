@@ -1,0 +1,28 @@
+// Numbers as the reports of gains write them.
+#pragma once
+
+#include <string>
+
+#include "experiments/estimate/estimate.h"
+#include "libcausal/profile/units.h"
+
+namespace causal::figures {
+
+/// `12.3`, and never `-0.0`.
+std::string fixed(double value, int decimals = 1);
+/// `12.3%`.
+std::string percent(double value, int decimals = 1);
+/// `+12.3%`.
+std::string signed_percent(double value);
+/// `10.1 to 13.0`, or nothing.
+std::string range(const std::optional<Interval>& interval);
+/// `11.6% (10.1 to 13.0)`.
+std::string gain(const Estimate& estimate);
+/// Three significant digits, or a whole number with its thousands set apart.
+std::string amount(double value);
+/// `1 pair`, `1,200 pairs`.
+std::string counted(std::size_t count, const std::string& noun);
+/// `1.25 ms`.
+std::string duration(double seconds);
+
+}  // namespace causal::figures

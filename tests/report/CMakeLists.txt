@@ -1,0 +1,1 @@
+causal_unit_tests(report causal_report)

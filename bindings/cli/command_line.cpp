@@ -1,0 +1,46 @@
+#include "bindings/cli/command_line.h"
+
+#include <iostream>
+
+#include "libcausal/profile/error.h"
+
+namespace causal::cli {
+namespace {
+
+/// Puts `--` before the program's name if it is not there, so that the dashes of its arguments are not read as ours.
+Arguments with_program_set_apart(Arguments words, const po::options_description& options) {
+  for (auto word = words.begin(); word != words.end() && *word != "--"; ++word) {
+    if (!word->starts_with('-')) {
+      words.insert(word, "--");
+      break;
+    }
+    const auto* const option = options.find_nothrow(word->starts_with("--") ? word->substr(2) : *word, false);
+    if (option != nullptr && option->semantic()->min_tokens() > 0 && word + 1 != words.end()) ++word;
+  }
+  return words;
+}
+
+}  // namespace
+
+std::optional<Arguments> parse(const Syntax& syntax, po::options_description& options, const Arguments& arguments) {
+  options.add_options()("help,h", "show this help");
+  try {
+    po::command_line_parser parser(syntax.takes_program ? with_program_set_apart(arguments, options) : arguments);
+    // An abbreviation that works today could become ambiguous when an option is added.
+    parser.options(options).style(po::command_line_style::unix_style ^ po::command_line_style::allow_guessing);
+
+    const po::parsed_options parsed = parser.run();
+    po::variables_map values;
+    po::store(parsed, values);
+    if (values.count("help") != 0) {
+      std::cout << "Usage: " << syntax.usage << "\n\n" << options;
+      return std::nullopt;
+    }
+    po::notify(values);
+    return po::collect_unrecognized(parsed.options, po::include_positional);
+  } catch (const po::error& error) {
+    throw Error(std::string(error.what()) + ".\n  Add --help to see the options.");
+  }
+}
+
+}  // namespace causal::cli

@@ -1,0 +1,11 @@
+// Each is NAME_main in NAME_command.cpp.
+SUBCOMMAND(run, "find out which speedup would matter, by experiment")
+SUBCOMMAND(record, "record CPU, wall-clock and off-CPU stacks")
+SUBCOMMAND(report, "show the findings of one or more profiles")
+SUBCOMMAND(flame, "draw a flame graph")
+SUBCOMMAND(diff, "show what changed between two profiles")
+SUBCOMMAND(export, "write a profile in another tool's format")
+SUBCOMMAND(verify, "measure a real change")
+SUBCOMMAND(doctor, "check what this machine and a program allow")
+SUBCOMMAND(top, "watch a running process")
+SUBCOMMAND(stacks, "print every stack of a running process once")

@@ -1,0 +1,28 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "commands/doctor.h"
+
+namespace causal {
+
+struct MachineFacts {
+  std::string runtime;
+  bool has_runtime = false;
+  int cores = 0;
+  std::optional<double> quota;  ///< In cores.
+  bool has_perf = false;
+  int perf_paranoia = 0;
+  bool has_counters = false;
+  Nanoseconds breakpoint_cost{};  ///< Zero where there are none.
+  bool can_read_memory = false;
+  int ptrace_scope = 0;
+  std::string glibc;
+};
+
+MachineFacts examine_machine(const LaunchOptions& launch);
+std::vector<Finding> judge_machine(const MachineFacts& facts);
+
+}  // namespace causal

@@ -1,0 +1,149 @@
+#include "commands/diff.h"
+
+#include <algorithm>
+#include <map>
+
+#include "commands/write_output.h"
+#include "formats/folded.h"
+#include "libcausal/profile/error.h"
+#include "report/difference_output.h"
+#include "report/figures.h"
+
+namespace causal {
+namespace {
+
+enum class DiffFormat { kTable, kFolded, kSvg };
+
+DiffFormat choose_diff_format(const DiffOptions& options) {
+  if (options.format.empty()) return options.output.ends_with(".svg") ? DiffFormat::kSvg : DiffFormat::kTable;
+  if (options.format == "table") return DiffFormat::kTable;
+  if (options.format == "folded") return DiffFormat::kFolded;
+  if (options.format == "svg") return DiffFormat::kSvg;
+  throw Error("diff has no format named '" + options.format + "'.\n  Choose table, folded or svg.");
+}
+
+bool selects(const DiffSide& side) { return !side.since.empty() || !side.until.empty() || !side.labels.empty(); }
+
+bool compares_parts(const DiffOptions& options) {
+  return selects(options.before) || selects(options.after) || !options.split.empty();
+}
+
+ProfileInput side_input(ProfileInput input, const std::string& path, const DiffSide& side) {
+  input.paths = {path};
+  if (!side.since.empty()) input.since = side.since;
+  if (!side.until.empty()) input.until = side.until;
+  input.labels.insert(input.labels.end(), side.labels.begin(), side.labels.end());
+  return input;
+}
+
+std::pair<Profile, Profile> load_sides(DiffOptions options) {
+  const std::vector<std::string>& paths = options.input.paths;
+  if (paths.size() != 2 && !(paths.size() == 1 && compares_parts(options))) {
+    throw Error(
+        "diff needs two things to compare.\n  Name BEFORE and AFTER, or one recording with --split TIME, or with "
+        "--before-label and --after-label.");
+  }
+  if (paths.front() == "-" && paths.back() == "-") throw Error("standard input can be only one side of a difference.");
+  if (!options.split.empty()) options.before.until = options.after.since = options.split;
+  return {load_input(side_input(options.input, paths.front(), options.before)),
+          load_input(side_input(options.input, paths.back(), options.after))};
+}
+
+double visits_of(const Profile& profile, const std::string& point) {
+  // A throughput point and a latency point may share a name, and then count the same work.
+  std::map<PointId, double> visits;
+  for (const Progress& step : profile.progress) {
+    if (profile.points[step.point].name == point) visits[step.point] += static_cast<double>(step.visits);
+  }
+  return visits.empty() ? 0 : visits.begin()->second;
+}
+
+std::optional<Basis> per_unit_of_work(const Profile& before, const Profile& after, const std::string& wanted) {
+  for (const Point& point : after.points) {
+    if (!wanted.empty() && point.name != wanted) continue;
+    const double earlier = visits_of(before, point.name);
+    const double later = visits_of(after, point.name);
+    if (earlier > 0 && later > 0) {
+      return Basis{later / earlier, later,
+                   "per visit of '" + point.name + "' (" + figures::fixed(earlier, 0) + " visits, then " +
+                       figures::fixed(later, 0) + ")"};
+    }
+  }
+  if (!wanted.empty()) throw Error("the two sides did not both reach a progress point named '" + wanted + "'.");
+  return std::nullopt;
+}
+
+Basis choose_basis(const DiffOptions& options, const Profile& before, const Profile& after, const StackView& earlier,
+                   const StackView& later, const WarningHandler& warn) {
+  if (earlier.total == 0 || later.total == 0) return {};
+  if (options.normalize || earlier.unit != later.unit) {
+    if (!options.normalize)
+      warn("one side counts " + earlier.unit + " and the other " + later.unit + ", so their shares are compared.");
+    return {later.total / earlier.total, 1, "with the earlier total scaled to the later"};
+  }
+  if (auto basis = per_unit_of_work(before, after, options.point)) return *basis;
+  if (before.elapsed.count() == 0 || after.elapsed.count() == 0) return {};
+  const double ratio = to_seconds(after.elapsed) / to_seconds(before.elapsed);
+  // Parts of a recording last as long as they were cut. A whole run lasts as long as its work took, which is news.
+  if (compares_parts(options)) return {ratio, to_seconds(after.elapsed), "per second"};
+  constexpr double kUnequal = 1.25;
+  if (std::max(ratio, 1 / ratio) > kUnequal) {
+    warn("the profiles last " + figures::duration(to_seconds(before.elapsed)) + " and " +
+         figures::duration(to_seconds(after.elapsed)) +
+         ". Unless they did the same work, add --normalize or record with a progress point.");
+  }
+  return {};
+}
+
+}  // namespace
+
+ProfileDifference compare_profiles(const DiffOptions& options, const WarningHandler& warn) {
+  const DiffFormat format = choose_diff_format(options);
+  const View view = parse_view(options.view);
+  std::pair<Profile, Profile> sides = load_sides(options);
+  Profile& before = sides.first;
+  Profile& after = sides.second;
+  warn_about(before, view, [&](const std::string& message) { warn("before: " + message); });
+  warn_about(after, view, [&](const std::string& message) { warn("after: " + message); });
+
+  const auto fold = [&](Profile& profile) {
+    if (format == DiffFormat::kTable) forget_thread_names(profile);
+    StackView stacks = fold_stacks(profile, view);
+    return format == DiffFormat::kSvg && options.drawing.reverse ? reversed(std::move(stacks)) : stacks;
+  };
+  const StackView earlier = fold(before);
+  const StackView later = fold(after);
+  const Basis basis = choose_basis(options, before, after, earlier, later, warn);
+
+  constexpr double kUnlikelySamples = 1e6;
+  if (format != DiffFormat::kFolded && later.unit == "samples" && later.total > kUnlikelySamples) {
+    warn("the counts are taken for numbers of samples. If they are times or cycles, the noise is greater than shown.");
+  }
+  return {compare_stacks(earlier, later, basis.scale), basis, after.origin};
+}
+
+void diff_profiles(const DiffOptions& options, std::ostream& out, const WarningHandler& warn) {
+  const DiffFormat format = choose_diff_format(options);
+  if (format == DiffFormat::kSvg) check_markup_output(options.output);
+  const ProfileDifference compared = compare_profiles(options, warn);
+  const Difference& difference = compared.difference;
+  const Basis& basis = compared.basis;
+  FlameOptions drawing = options.drawing;
+  if (drawing.title.empty()) drawing.title = "What changed";
+  if (format == DiffFormat::kFolded && basis.scale != 1 && !options.normalize) {
+    warn("the earlier weights are multiplied by " + figures::amount(basis.scale) + ", to compare " + basis.description +
+         ".");
+  }
+  write_output(options.output, options.input.paths, out, [&](std::ostream& to) {
+    if (format == DiffFormat::kSvg) to << difference_flame_document(difference, basis, drawing);
+    if (format == DiffFormat::kTable)
+      write_difference_table(to, difference, basis, &to == &out ? options.style : TextStyle(), options.all);
+    if (format != DiffFormat::kFolded) return;
+    for (const auto& [names, change] : difference.stacks) {
+      to << folded_stack(difference.names, names) << ' ' << folded_weight(change.before, compared.origin) << ' '
+         << folded_weight(change.after, compared.origin) << '\n';
+    }
+  });
+}
+
+}  // namespace causal

@@ -1,0 +1,87 @@
+#pragma once
+
+#include <map>
+#include <optional>
+#include <random>
+
+#include "commands/experiment/laboratory.h"
+#include "experiments/plan/backlog.h"
+#include "experiments/plan/window_size.h"
+
+namespace causal {
+
+/// Measures pairs in a running program. Windows begin and end on visits to one point, the primary.
+class PairRunner {
+ public:
+  explicit PairRunner(Laboratory& lab) : lab_(lab), points_(lab.parts().points) {}
+
+  /// Watches for a short while unless the rate of progress is known. Says whether it then is.
+  bool await_progress();
+  /// Adds the pair to the profile. Nothing if the program ended or stalled first, whatever the windows showed.
+  std::optional<Pair> run(const Trial& trial);
+  /// Lets the program run at full speed.
+  void rest();
+
+  [[nodiscard]] PointId primary() const { return primary_; }
+  /// The usual time between its visits.
+  [[nodiscard]] Nanoseconds interval() const { return interval_.value_or(Nanoseconds{}); }
+
+ private:
+  /// A visit to the primary point, and everything else as it stood when we heard of it.
+  struct Edge {
+    std::uint64_t visits = 0;
+    Nanoseconds time{};
+    Nanoseconds delay{};
+    Nanoseconds seen_virtual_time{};
+    std::vector<PointMeter::Totals> points;
+    ThreadTotals totals;
+    std::map<int, ThreadLoad> threads;
+  };
+
+  struct Measured {
+    Window window;
+    WindowLoad load;
+    ThreadTotals totals;
+  };
+
+  struct Washout {
+    int level = 0;
+    BacklogJudge judge;
+  };
+
+  struct Setting {
+    TargetId target;
+    int speedup;
+
+    friend bool operator==(const Setting&, const Setting&) = default;
+  };
+
+  struct Watch {
+    Nanoseconds since;
+    std::vector<std::uint64_t> visits;
+  };
+
+  void choose_primary(const Watch& watch);
+  std::optional<Measured> measure(Setting setting, WindowSize size);
+  std::optional<Edge> await_edge(std::uint64_t visits, int speedup);
+  Edge look_around();
+  Measured between(const Edge& first, const Edge& last);
+  void note_baseline(const Window& baseline);
+  void judge_backlog(const Pair& pair, const Measured& baseline, const Measured& experiment);
+
+  Laboratory& lab_;
+  PointMeter& points_;
+  std::minstd_rand random_;
+  PointId primary_ = 0;
+  std::size_t points_considered_ = 0;
+  std::optional<Watch> watch_;
+  bool watch_has_begun_ = false;
+  std::optional<Nanoseconds> interval_;
+  int baselines_seen_ = 0;
+  Nanoseconds latency_{};
+  std::uint64_t busy_threads_ = 0;
+  std::optional<Setting> setting_;
+  std::map<TargetId, Washout> washouts_;
+};
+
+}  // namespace causal

@@ -1,0 +1,38 @@
+// What every command that reads profiles does first.
+#pragma once
+
+#include <functional>
+#include <string>
+#include <vector>
+
+#include "libcausal/profile/view.h"
+#include "report/filter.h"
+
+namespace causal {
+
+/// The options as the user typed them; an empty one is not in force.
+struct ProfileInput {
+  std::vector<std::string> paths;
+  StackFilter stacks;
+  std::string event;
+  std::string since;
+  std::string until;
+  std::vector<std::string> labels;  ///< Each `KEY=VALUE`.
+  std::string slower_than;          ///< `p99` or `50ms`.
+  bool merge_threads = false;       ///< Leaves threads nameless, so that their stacks add up.
+  bool keep_times = false;          ///< See `LoadOptions`.
+};
+
+/// Takes a remark that is not part of a command's output. The text may hold any bytes.
+using WarningHandler = std::function<void(const std::string&)>;
+
+/// The values of --label. Throws `Error` for one that is not `KEY=VALUE`.
+std::map<std::string, std::string> parse_labels(const std::vector<std::string>& texts);
+
+/// Loads, filters and merges. What the user should know about that is added to the profile's warnings.
+Profile load_input(const ProfileInput& input);
+
+/// Passes on the profile's warnings, and says why `view` is empty or means nothing, if so.
+void warn_about(const Profile& profile, View view, const WarningHandler& warn);
+
+}  // namespace causal

@@ -1,0 +1,84 @@
+#include "commands/program/point_meter.h"
+
+#include <algorithm>
+#include <utility>
+
+#include "libcausal/process/shared_memory.h"
+
+namespace causal {
+
+std::uint32_t PointMeter::add(const std::string& name) {
+  const std::uint32_t index = shared_.points.names.intern(name.c_str(), protocol::kThroughputPoint);
+  update(last_real_);
+  return index;
+}
+
+/// Little's law needs the number in flight weighted by virtual time. Each end of a step is weighted by the pace that
+/// held there, so that a request which starts a sped-up stretch does not borrow time from before it.
+Nanoseconds PointMeter::poll_in_flight(State& point, const protocol::PointCounters& counters, const Step& step) {
+  const auto in_flight = static_cast<std::int64_t>(counters.begins.count.load() - point.raw_visits);
+  const auto before =
+      static_cast<double>(std::exchange(point.polled_in_flight, std::clamp<std::int64_t>(in_flight, 0, 1 << 24)));
+  const auto after = static_cast<double>(point.polled_in_flight);
+  const double unexplained = step.virtual_time - step.real * (step.pace_before + step.pace_after) / 2;
+  const double area =
+      step.real * (before * step.pace_before + after * step.pace_after) / 2 + unexplained * (before + after) / 2;
+  return Nanoseconds(static_cast<std::int64_t>(std::clamp(area, -1e15, 1e15)));
+}
+
+void PointMeter::update(Nanoseconds now) {
+  for (const auto& entry : names_.take()) {
+    profile_.points.push_back(
+        {entry.name, entry.tag == protocol::kLatencyPoint ? PointKind::kLatency : PointKind::kThroughput});
+    points_.push_back({.index = entry.index});
+  }
+  const Nanoseconds virtual_now = now - global_delay(shared_, now);
+  const float rate = shared_.ledger.rate_at(now.count());
+  const double pace = rate > 0 && rate < 1 ? 1 - rate : 1;
+  const bool is_first = last_real_ == Nanoseconds{};
+  const Step step{.real = is_first ? 0 : static_cast<double>((now - last_real_).count()),
+                  .virtual_time = is_first ? 0 : static_cast<double>((virtual_now - last_virtual_).count()),
+                  .pace_before = std::exchange(last_pace_, pace),
+                  .pace_after = pace};
+  last_real_ = now;
+  last_virtual_ = virtual_now;
+  for (State& point : points_) {
+    const protocol::PointCounters& counters = shared_.points.counters[point.index];
+    const std::uint64_t raw_visits = counters.visits.count.load();
+    // No program visits a point this often between two looks, but one that scribbles on the counter may seem to.
+    constexpr std::uint64_t kMostVisits = 1ULL << 40;
+    const std::uint64_t visits = raw_visits - std::exchange(point.raw_visits, raw_visits);
+    point.totals.visits += visits < kMostVisits ? visits : 0;
+    if (counters.bare_begins.load() != 0) {
+      needs_polling_ = true;
+      point.totals.in_flight += poll_in_flight(point, counters, step);
+    } else {
+      const std::uint64_t flight = counters.flight.read(virtual_now.count());
+      point.totals.in_flight +=
+          Nanoseconds(protocol::FlightTime::between(std::exchange(point.raw_flight, flight), flight));
+    }
+  }
+}
+
+void PointMeter::publish(Nanoseconds run_time, bool keep) {
+  for (PointId id = 0; id < points_.size(); ++id) {
+    State& point = points_[id];
+    const Totals before = std::exchange(point.published, point.totals);
+    const Progress progress{id, run_time, point.totals.visits - before.visits,
+                            std::max(Nanoseconds{}, point.totals.in_flight - before.in_flight)};
+    if (keep && (progress.visits > 0 || progress.in_flight > Nanoseconds{})) profile_.progress.push_back(progress);
+  }
+}
+
+std::uint64_t PointMeter::total_visits() const {
+  std::uint64_t visits = 0;
+  for (const State& point : points_) visits += point.totals.visits;
+  return visits;
+}
+
+std::optional<PointId> PointMeter::point_at(std::uint32_t index) const {
+  const auto found = std::ranges::find(points_, index, &State::index);
+  return found == points_.end() ? std::nullopt : std::optional<PointId>(found - points_.begin());
+}
+
+}  // namespace causal

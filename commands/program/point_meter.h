@@ -1,0 +1,71 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "libcausal/process/new_names.h"
+#include "libcausal/profile/profile.h"
+#include "libcausal/protocol/shared.h"
+
+namespace causal {
+
+/// Reads the progress points' counters. Times are readings of the monotonic clock.
+class PointMeter {
+ public:
+  struct Totals {
+    std::uint64_t visits = 0;
+    Nanoseconds in_flight{};  ///< In virtual time.
+  };
+
+  PointMeter(protocol::Shared& shared, Profile& profile)
+      : shared_(shared), profile_(profile), names_(shared.points.names) {}
+
+  /// A throughput point that we count for the program. Returns its index in shared memory.
+  std::uint32_t add(const std::string& name);
+  /// Takes in new points and brings `totals` up to date.
+  void update(Nanoseconds now);
+  /// Adds what happened since the last call to the profile, or drops it.
+  void publish(Nanoseconds run_time, bool keep);
+
+  /// Coz's latency counters carry no times, so the requests in flight must be looked at often and irregularly.
+  [[nodiscard]] bool needs_polling() const { return needs_polling_; }
+
+  [[nodiscard]] std::size_t size() const { return points_.size(); }
+  [[nodiscard]] const Totals& totals(PointId point) const { return points_[point].totals; }
+  [[nodiscard]] std::uint64_t total_visits() const;
+  /// The point's counter as it last read, and its index in shared memory.
+  [[nodiscard]] std::uint64_t raw_count(PointId point) const { return points_[point].raw_visits; }
+  [[nodiscard]] std::uint32_t index_of(PointId point) const { return points_[point].index; }
+  [[nodiscard]] std::optional<PointId> point_at(std::uint32_t index) const;
+
+ private:
+  struct State {
+    std::uint32_t index = 0;
+    std::uint64_t raw_visits = 0;
+    std::uint64_t raw_flight = 0;
+    std::int64_t polled_in_flight = 0;
+    Totals totals;
+    Totals published;
+  };
+
+  /// The step from one look to the next.
+  struct Step {
+    double real;
+    double virtual_time;
+    double pace_before;  ///< Virtual over real time at either end.
+    double pace_after;
+  };
+
+  static Nanoseconds poll_in_flight(State& point, const protocol::PointCounters& counters, const Step& step);
+
+  protocol::Shared& shared_;
+  Profile& profile_;
+  NewNames<decltype(protocol::PointBoard::names)> names_;
+  std::vector<State> points_;
+  bool needs_polling_ = false;
+  Nanoseconds last_real_{};
+  Nanoseconds last_virtual_{};
+  double last_pace_ = 1;
+};
+
+}  // namespace causal

@@ -1,0 +1,130 @@
+#include "commands/session.h"
+
+#include <mutex>
+#include <thread>
+
+#include "commands/experiment/laboratory.h"
+#include "commands/experiment/pair_runner.h"
+#include "experiments/estimate/gain.h"
+#include "libcausal/profile/error.h"
+
+namespace causal {
+
+using namespace std::chrono_literals;
+
+struct Session::State {
+  explicit State(const RunOptions& options) : lab(options, no_control), runner(lab), random(options.seed.value_or(0)) {}
+
+  /// Keeps the rings drained while the caller thinks.
+  void idle(const std::stop_token& stop) {
+    for (bool is_running = true; is_running && !stop.stop_requested(); std::this_thread::sleep_for(5ms)) {
+      const std::lock_guard lock(mutex);
+      runner.rest();
+      is_running = lab.pump({});
+      lab.catch_up();
+    }
+  }
+
+  PointId find_point(const std::string& name) {
+    if (name.empty()) return runner.primary();
+    const std::vector<Point>& points = lab.profile().points;
+    const auto found = std::ranges::find(points, name, &Point::name);
+    if (found == points.end()) throw Error("the program has reached no progress point named '" + name + "'.");
+    return found - points.begin();
+  }
+
+  std::vector<Pair> run_pairs(TargetId target, const ExperimentRequest& request, const RunControl& control) {
+    constexpr std::size_t kFewestPairs = 8;
+    constexpr Nanoseconds kPatience = 30s;
+    std::vector<Pair> pairs;
+    const Nanoseconds began = lab.now();
+    for (Nanoseconds last_pair = began; lab.now() < began + request.duration || pairs.size() < kFewestPairs;) {
+      if (control.interrupted()) throw Error("the experiment was stopped.");
+      if (!lab.pump({})) {
+        if (pairs.size() >= kFewestPairs) break;
+        throw Error("the program ended before the experiment did.\n  Give it more work, or a shorter duration.");
+      }
+      if (lab.now() > last_pair + kPatience) {
+        throw Error(
+            "the program has made no progress for 30 s.\n  Add CAUSAL_PROGRESS where a unit of work ends, or name a "
+            "progress function.");
+      }
+      const Trial trial{target, request.speedup, Role::kConfirm, random() % 2 == 0};
+      std::optional<Pair> pair = runner.await_progress() ? runner.run(trial) : std::nullopt;
+      if (!pair) continue;
+      if (!pairs.empty() && pair->washout > pairs.back().washout) pairs.clear();
+      pairs.push_back(*pair);
+      last_pair = lab.now();
+      control.status(std::to_string(pairs.size()) + " pairs on " + lab.profile().targets[target].name);
+    }
+    control.status("");
+    return pairs;
+  }
+
+  const RunControl no_control;
+  std::mutex mutex;
+  std::mutex closing;
+  Laboratory lab;
+  PairRunner runner;
+  std::mt19937_64 random;
+  std::optional<RunResult> result;
+  std::jthread idler;
+};
+
+Session::Session(const RunOptions& options) {
+  state_ = std::make_unique<State>(
+      RunOptions{.program = options.program, .output = options.output, .warmup = options.warmup, .seed = options.seed});
+  state_->lab.start();
+  state_->idler = std::jthread([state = state_.get()](const std::stop_token& stop) { state->idle(stop); });
+}
+
+Session::~Session() {
+  try {
+    close();
+  } catch (const std::exception&) {  // Whoever wants to know calls `close`.
+  }
+}
+
+ExperimentResult Session::experiment(const ExperimentRequest& request, const RunControl& control) {
+  State& state = *state_;
+  check_speedup(request.speedup);
+  if (request.targets.empty())
+    throw Error("an experiment needs a target: a line, a function, a kind of wait or a thread.");
+  const std::lock_guard lock(state.mutex);
+  if (state.result) throw Error("the session is closed.");
+  const TargetId target = state.lab.name_together(request.targets);
+  ExperimentResult result{.speedup = request.speedup, .pairs = state.run_pairs(target, request, control)};
+  const PointId point = state.find_point(request.point);
+  state.lab.review();
+  const Profile& profile = state.lab.profile();
+  result.target = profile.targets[target].name;
+  result.point = profile.points[point].name;
+  const std::optional<Estimate> estimate = estimate_gain(result.pairs, point, main_metric(profile.points[point].kind));
+  if (!estimate)
+    throw Error("too few visits to '" + result.point + "' fell within the experiment.\n  Give it a longer duration.");
+  result.estimate = *estimate;
+  for (const Warning& warning : profile.warnings) {
+    const bool concerns = (warning.target.empty() || warning.target == result.target) &&
+                          (warning.point.empty() || warning.point == result.point);
+    if (concerns) result.warnings.push_back(warning.message);
+  }
+  return result;
+}
+
+const RunResult& Session::close() {
+  State& state = *state_;
+  const std::lock_guard closing(state.closing);
+  state.idler = {};
+  const std::lock_guard lock(state.mutex);
+  if (!state.result) {
+    state.lab.terminate();
+    while (state.lab.pump(10ms)) {
+    }
+    state.result = state.lab.finish(state.lab.program().status());
+  }
+  return *state.result;
+}
+
+int Session::pid() const { return state_->lab.program().pid(); }
+
+}  // namespace causal

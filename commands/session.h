@@ -1,0 +1,51 @@
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "commands/run.h"
+#include "experiments/estimate/estimate.h"
+
+namespace causal {
+
+struct ExperimentRequest {
+  TargetNames targets;  ///< All are sped up together.
+  int speedup = 50;
+  std::string point;                               ///< Empty for the one that windows are aligned to.
+  Nanoseconds duration = std::chrono::seconds(2);  ///< It goes on for longer if that gives too few pairs.
+};
+
+struct ExperimentResult {
+  std::string target;
+  std::string point;
+  int speedup = 0;
+  Estimate estimate;
+  std::vector<Pair> pairs;
+  std::vector<std::string> warnings;
+};
+
+/// A running program on which the caller makes one experiment at a time. Between them it runs at full speed.
+class Session {
+ public:
+  /// Starts the program. Of the options, only `program`, `output`, `warmup` and `seed` apply.
+  explicit Session(const RunOptions& options);
+  /// Closes it.
+  ~Session();
+
+  /// Throws `Error` if a target does not exist, or if the program ends or makes no progress.
+  /// `control.should_stop` ends the experiment with an `Error`, and leaves the program running.
+  ExperimentResult experiment(const ExperimentRequest& request, const RunControl& control = {});
+
+  /// Ends the program by SIGTERM if it still runs, and completes the profile. Later calls give the same.
+  const RunResult& close();
+
+  [[nodiscard]] int pid() const;
+
+ private:
+  struct State;
+  std::unique_ptr<State> state_;
+};
+
+}  // namespace causal

@@ -1,0 +1,137 @@
+import itertools
+import os
+from collections.abc import Iterable, Iterator, Sequence
+from concurrent.futures import Executor, as_completed
+from dataclasses import dataclass
+from functools import cached_property
+from typing import TYPE_CHECKING, Any, Literal, Protocol, runtime_checkable
+
+from . import _tables
+from ._errors import Error, Interrupted
+from ._monitor import Monitor
+from ._options import Argv, Environment, PathLike, words_of
+from ._profile import Profile, load
+from ._task import Outcome, Task, perform
+
+if TYPE_CHECKING:
+    import pandas
+
+
+@runtime_checkable
+class DaskClient(Protocol):
+    def get_executor(self, **options: Any) -> Executor: ...
+
+
+@dataclass(frozen=True)
+class SweepRun:
+    args: tuple[str, ...]
+    env: Environment
+    repeat: int
+    host: str
+    profile: Profile
+
+
+@dataclass(frozen=True)
+class Sweep:
+    """The runs in the order of the grid."""
+
+    runs: tuple[SweepRun, ...]
+
+    @cached_property
+    def profile(self) -> Profile:
+        """All runs merged. Raises `Error` if they are of different builds."""
+        return load(run.profile for run in self.runs)
+
+    def to_dataframe(self) -> "pandas.DataFrame":
+        """Each run's table, with columns for its place in the grid: `args`, `repeat`, `host`, and one per variable."""
+        tables = [run.profile.to_dataframe().assign(**_place_of(run)) for run in self.runs]
+        whole: pandas.DataFrame = _tables.optional_module("pandas", "pandas").concat(tables, ignore_index=True)
+        return whole
+
+    def __len__(self) -> int:
+        return len(self.runs)
+
+    def __iter__(self) -> Iterator[SweepRun]:
+        return iter(self.runs)
+
+
+class SweepError(Error):
+    """Some runs failed. `result` holds the others."""
+
+    def __init__(self, message: str, result: Sweep | None = None) -> None:
+        super().__init__(message)
+        self.result = result
+
+
+def sweep(
+    argv: Argv,
+    *,
+    args: Iterable[PathLike | float | Sequence[PathLike | float]] = ((),),
+    envs: Iterable[Environment] = ({},),
+    repeats: int = 1,
+    executor: Executor | DaskClient | None = None,
+    command: Literal["run", "record"] = "run",
+    timeout: float | None = None,
+    output: PathLike | None = None,
+    **options: Any,
+) -> Sweep:
+    """Profiles `argv` followed by each of `args`, in each of `envs`, `repeats` times.
+
+    Whatever the executor, a machine profiles one program at a time. `timeout` is for each run, `output` takes the
+    merged profile, and the other options are those of `command`.
+    """
+    if command not in ("run", "record"):
+        raise ValueError(f"command is 'run' or 'record', not {command!r}")
+    endings = [tuple(words_of([one] if isinstance(one, str | os.PathLike | int | float) else one)) for one in args]
+    # Repeats are outermost, so that a machine's drift falls on all settings alike.
+    grid = list(itertools.product(range(repeats), endings, envs))
+    if not grid:
+        raise ValueError("the grid is empty: args and envs need an item each, and repeats must be at least 1")
+    tasks = [
+        Task(command, [*words_of(argv), *ending], options | {"env": {**(options.get("env") or {}), **env}}, timeout)
+        for _, ending, env in grid
+    ]
+
+    runs: dict[int, SweepRun] = {}
+    failures: list[str] = []
+    with Monitor() as monitor:
+        try:
+            for index, outcome in _outcomes(tasks, executor):
+                repeat, ending, env = grid[index]
+                if isinstance(outcome.result, Profile):
+                    runs[index] = SweepRun(ending, env, repeat, outcome.host, outcome.result)
+                else:
+                    failures.append(f"{' '.join(tasks[index].argv)} on {outcome.host}: {outcome.result}")
+                monitor.status(f"{len(runs) + len(failures)} of {len(tasks)} runs")
+        except KeyboardInterrupt:
+            raise Interrupted(_in_order(runs)) from None
+    result = _in_order(runs)
+    if failures:
+        raise SweepError(f"{len(failures)} of {len(tasks)} runs failed. The first was {failures[0]}", result)
+    if output is not None:
+        result.profile.save(output)
+    return result
+
+
+def _place_of(run: SweepRun) -> dict[str, Any]:
+    return {"args": " ".join(run.args), "repeat": run.repeat, "host": run.host, **run.env}
+
+
+def _in_order(runs: dict[int, SweepRun]) -> Sweep:
+    return Sweep(tuple(runs[index] for index in sorted(runs)))
+
+
+def _outcomes(tasks: list[Task], executor: Executor | DaskClient | None) -> Iterator[tuple[int, Outcome]]:
+    if executor is None:
+        yield from enumerate(map(perform, tasks))
+        return
+    if isinstance(executor, DaskClient):
+        executor = executor.get_executor()  # Dask reruns a lost worker's tasks by itself.
+    futures = {executor.submit(perform, task): index for index, task in enumerate(tasks)}
+    try:
+        for future in as_completed(futures):
+            error = future.exception()
+            yield futures[future], Outcome("a worker", Error(repr(error))) if error else future.result()
+    finally:
+        for future in futures:
+            future.cancel()

@@ -1,0 +1,63 @@
+#pragma once
+
+#include <chrono>
+
+#include "bindings/python/keywords.h"
+#include "commands/run_control.h"
+
+namespace causal::python {
+
+/// Connects a long command to a `causalprof._monitor.Monitor`. What Python raises meanwhile, such as a
+/// KeyboardInterrupt, stops the command and is left in the monitor's `interruption`.
+class Watch {
+ public:
+  explicit Watch(py::object monitor) : monitor_(std::move(monitor)) {}
+
+  /// Calls `command` with a `RunControl`, and without the GIL.
+  template <typename Command>
+  auto without_gil(Command command) {
+    const RunControl control{.on_status = [this](const std::string& line) { tell("status", line); },
+                             .on_notice = [this](const std::string& message) { tell("notice", message); },
+                             .should_stop = [this] { return should_stop(); }};
+    auto result = [&] {
+      const py::gil_scoped_release released;
+      return command(control);
+    }();
+    tell("status", "");  // Also takes a Ctrl-C that ended the program before we saw it.
+    return result;
+  }
+
+ private:
+  template <typename Call>
+  void with_gil(Call call) {
+    const py::gil_scoped_acquire held;
+    try {
+      if (PyErr_CheckSignals() != 0) throw py::error_already_set();
+      call();
+    } catch (const py::error_already_set& error) {
+      monitor_.attr("interruption") = error.value();
+      is_stopping_ = true;
+    }
+  }
+
+  void tell(const char* method, const std::string& text) {
+    with_gil([&] { monitor_.attr(method)(to_text(text)); });
+  }
+
+  bool should_stop() {
+    // Waiting for the GIL can take milliseconds from an experiment.
+    constexpr std::chrono::milliseconds kInterval(50);
+    const auto now = std::chrono::steady_clock::now();
+    if (!is_stopping_ && now >= next_question_) {
+      next_question_ = now + kInterval;
+      with_gil([&] { is_stopping_ = monitor_.attr("should_stop")().cast<bool>(); });
+    }
+    return is_stopping_;
+  }
+
+  py::object monitor_;
+  std::chrono::steady_clock::time_point next_question_;
+  bool is_stopping_ = false;
+};
+
+}  // namespace causal::python

@@ -1,0 +1,5 @@
+add_executable(pipeline pipeline.cpp)
+target_include_directories(pipeline PRIVATE ${PROJECT_SOURCE_DIR}/libcausal/include)
+target_compile_options(pipeline PRIVATE -O2 -g)
+target_link_libraries(pipeline PRIVATE Threads::Threads)
+set_target_properties(pipeline PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CAUSAL_BINARY_FOLDER})

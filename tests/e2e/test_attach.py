@@ -1,0 +1,71 @@
+"""Looking into a process that runs already."""
+
+import re
+import subprocess
+from pathlib import Path
+
+import pytest
+from recording import running, wait_at, weight_of
+
+
+@pytest.mark.parametrize("options", [[], ["--no-perf"]])
+def test_stacks_are_whole_and_the_holder_is_named(causal, build, options):
+    with running(build("record/known_waits.c"), 60) as program:
+        causal("record", *options, "--pid", program.pid, "--duration", "1s")
+        assert "TracerPid:\t0" in Path(f"/proc/{program.pid}/status").read_text()
+    report = causal.report()
+    assert report["time"]["truncated_samples"] == 0
+    assert weight_of(causal.folded(), "subject", "compute", "spin") > 0
+    assert wait_at(report, "take_nap")["kind"] == "sleep"
+    lock = next(wait for wait in report["time"]["waits"]["stuck"] if wait["kind"] == "lock")
+    assert lock["causes"][0]["threads"] == ["holder"]
+    assert sum(causal.folded().values()) / 1e6 == pytest.approx(report["time"]["cpu_s"], abs=0.001)
+
+
+def test_brief_stops_make_no_call_fail(causal, build):
+    with running(build("record/strict_calls.c")) as program:
+        causal("record", "--no-perf", "--rate", 2003, "--pid", program.pid, "--duration", "1.5s")
+        program.stdin.close()
+        assert program.wait() == 0
+    assert weight_of(causal.folded(), "event_loop", "spin") > 0
+
+
+def test_it_ends_with_the_process(causal, build):
+    with running(build("record/call_paths.c"), 60) as program:
+        command = [causal.path, "record", "--pid", str(program.pid)]
+        with subprocess.Popen(command, cwd=causal.folder, stderr=subprocess.PIPE, text=True) as recorder:
+            assert "attached" in recorder.stderr.readline()
+            program.kill()
+            assert "has ended" in recorder.stderr.read()
+
+
+def test_cpu_time_is_kept_where_no_stack_can_be_had(causal, build):
+    with running(build("record/call_paths.c"), 60) as program:
+        options = ["--pid", str(program.pid), "--duration", "1s"]
+        command = [build("record/deny.c"), "perf_event_open,ptrace", causal.path, "record", *options]
+        subprocess.run(command, cwd=causal.folder, capture_output=True, check=True)
+    assert weight_of(causal.folded(), "[running, stack not seen]") > 0
+
+
+def test_a_refusal_names_its_cause(causal, build):
+    with running(build("record/deadlock.c")) as program:
+        command = [build("record/deny.c"), "process_vm_readv", causal.path, "stacks", str(program.pid)]
+        done = subprocess.run(command, capture_output=True, text=True, check=False)
+    assert done.returncode == 125
+    assert "SYS_PTRACE" in done.stderr
+
+
+@pytest.mark.parametrize("flags", [[], ["-O0"], ["-static"], ["-fuse-ld=gold", "-no-pie"]])
+def test_stacks_shows_a_deadlock_and_recovers_frame_pointers(causal, build, flags):
+    with running(build("record/deadlock.c", *flags)) as program:
+        text = causal("stacks", program.pid).stdout
+    forwards = next(part for part in text.split("\n\n") if re.match(r'Thread \d+ "forwards"', part))
+    assert re.search(r'blocked \(lock\), held by thread \d+ "backwards"', forwards)
+    assert re.search(r"take_both .*\n.* forwards ", forwards)
+    assert "truncated" not in text
+    assert re.search(r"Deadlock\n.*wards \d+ waits for", text)
+
+
+def test_stacks_shows_a_running_thread(causal, build):
+    with running(build("record/call_paths.c"), 60) as program:
+        assert re.search(r"running\n(.*\n)+.* main ", causal("stacks", program.pid).stdout)

@@ -1,0 +1,7 @@
+#include "formats/perf_script.h"
+#include "tests/fuzz/fuzz_reader.h"
+
+extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {
+  using namespace causal;
+  return fuzz_reader(data, size, [](Input& input) { return read_perf_script(input, {.keep_times = true}); });
+}

@@ -1,0 +1,34 @@
+#!/usr/bin/env python3
+"""Runs every benchmark, and prints its table. Run it on a quiet machine."""
+
+import subprocess
+import sys
+from pathlib import Path
+
+from harness import Word, new_parser
+
+
+def main() -> int:
+    parser = new_parser(__doc__)
+    parser.add_argument("--flamegraph", type=Path, help="a checkout of Brendan Gregg's FlameGraph, for reading.py")
+    args = parser.parse_args()
+    benchmarks: dict[str, list[Word]] = {
+        "accuracy.py": [],
+        "verify.py": [],
+        "record_accuracy.py": ["--deny-perf"],
+        "run_cost.py": [],
+        "record_cost.py": [],
+        "large_program.py": [],
+    }
+    if args.flamegraph:
+        benchmarks["reading.py"] = ["--flamegraph", args.flamegraph]
+    status = 0
+    for name, options in benchmarks.items():
+        print(f"\n## {name}\n", flush=True)
+        command = [sys.executable, Path(__file__).with_name(name), "--causal", args.causal, *options]
+        status |= subprocess.run(list(map(str, command)), check=False).returncode != 0
+    return status
+
+
+if __name__ == "__main__":
+    sys.exit(main())

@@ -163,13 +163,14 @@ void check_prediction(const std::vector<RunRound>& rounds, const ProfiledTarget&
 
 }  // namespace
 
-Verification verify(const VerifyOptions& options, const RunControl& control) {
+Verification verify(VerifyOptions options, const RunControl& control) {
   if (options.runs && *options.runs < 2) throw Error("--runs must be at least 2: one run gives no interval.");
   if (options.profile.empty() == options.target.has_value() || (!options.target && !options.new_target.empty())) {
     throw Error("checking a prediction takes both --profile and a target: --line FILE:LINE or --function NAME.");
   }
   std::optional<ProfiledTarget> profiled;
   if (options.target) profiled = find_profiled_target(options, *options.target);
+  if (profiled && profiled->point.is_probe) options.program.progress.push_back(profiled->point.name);
 
   // Each notice is a warning too, and the result gives those once for both commands.
   RunControl without_notices = control;

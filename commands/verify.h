@@ -25,6 +25,6 @@ struct VerifyOptions {
 };
 
 /// Runs both commands in turns, in random order. An interruption keeps the runs so far. Throws `Error`.
-Verification verify(const VerifyOptions& options, const RunControl& control = {});
+Verification verify(VerifyOptions options, const RunControl& control = {});
 
 }  // namespace causal

@@ -13,6 +13,12 @@ std::uint32_t PointMeter::add(const std::string& name) {
   return index;
 }
 
+std::uint32_t PointMeter::add_probe(const std::string& name) {
+  const std::uint32_t index = add(name);
+  if (const std::optional<PointId> point = point_at(index)) profile_.points[*point].is_probe = true;
+  return index;
+}
+
 /// Little's law needs the number in flight weighted by virtual time. Each end of a step is weighted by the pace that
 /// held there, so that a request which starts a sped-up stretch does not borrow time from before it.
 Nanoseconds PointMeter::poll_in_flight(State& point, const protocol::PointCounters& counters, const Step& step) {

@@ -22,6 +22,8 @@ class PointMeter {
 
   /// A throughput point that we count for the program. Returns its index in shared memory.
   std::uint32_t add(const std::string& name);
+  /// The same, for a function or a line that `--progress` names.
+  std::uint32_t add_probe(const std::string& name);
   /// Takes in new points and brings `totals` up to date.
   void update(Nanoseconds now);
   /// Adds what happened since the last call to the profile, or drops it.

@@ -12,7 +12,7 @@ ProgressProbes::ProgressProbes(const std::vector<std::string>& names, bool may_u
   if (names.size() > protocol::PointBoard::kMaxPoints / 2) throw Error("--progress can be given 128 times at most.");
   for (const std::string& name : names) {
     if (std::ranges::find(probes_, name, &Probe::name) != probes_.end()) continue;
-    probes_.push_back({.name = name, .line = parse_source_line(name), .point = points.add(name)});
+    probes_.push_back({.name = name, .line = parse_source_line(name), .point = points.add_probe(name)});
   }
 }
 

@@ -17,6 +17,7 @@ enum class PointKind : std::uint8_t { kThroughput, kLatency };
 struct Point {
   std::string name;
   PointKind kind = PointKind::kThroughput;
+  bool is_probe = false;  ///< `--progress` named it: the program does not count it by itself.
 };
 
 /// The point that stands for a whole run of the program.

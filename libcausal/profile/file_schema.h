@@ -77,6 +77,7 @@ void fields(Is<ThreadEntry> auto& entry, auto&& field) {
 void fields(Is<Point> auto& point, auto&& field) {
   field(1, point.name);
   field(2, point.kind);
+  field(3, point.is_probe);
 }
 
 void fields(Is<Target> auto& target, auto&& field) {

@@ -73,6 +73,15 @@ def test_a_prediction_is_set_beside_the_result(causal, build, line_of):
     assert "has no experiments on other.c:1" in causal("verify", "--line", "other.c:1", *commands, status=125).stderr
 
 
+def test_the_profile_supplies_its_progress_function(causal, build, line_of):
+    program, line = build("counted_work.c"), line_of("counted_work.c", "// adjustable")
+    causal("run", "--progress", "fixed_step", "--line", line, "--duration", "1.5s", "--", program, 1000000, 600000)
+    options = ["--runs", 2, "--profile", "profile.causal", "--line", line, "--point", "fixed_step"]
+    for repeated in [], ["--progress", "fixed_step"]:
+        result = verify(causal, *options, *repeated, f"{program} 50 600000", f"{program} 50 6000")
+        assert result["name"] == "fixed_step"
+
+
 def test_a_targets_time_includes_its_waits(causal, build, line_of):
     program, line = build("stages.cpp"), line_of("stages.cpp", "sleeping line")
     causal("run", "--line", line, "--duration", "1.5s", "--", program, 10**9)

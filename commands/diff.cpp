@@ -49,6 +49,18 @@ std::pair<Profile, Profile> load_sides(DiffOptions options) {
           load_input(side_input(options.input, paths.back(), options.after))};
 }
 
+/// A side that was recorded without `--alloc` would read as a change of 100%.
+void check_both_have_allocations(const Profile& before, const Profile& after) {
+  const auto lacks_them = [](const Profile& profile) {
+    return profile.origin != Origin::kImport && profile.narrowing == Narrowing::kNone &&
+           std::ranges::count(profile.samples, Activity::kAllocation, &Sample::activity) == 0;
+  };
+  if (lacks_them(before) == lacks_them(after)) return;
+  throw Error(std::string(lacks_them(before) ? "the earlier" : "the later") +
+              " profile has no allocations to compare.\n  Record it with --alloc. If you did, it allocated too little "
+              "for one sample.");
+}
+
 double visits_of(const Profile& profile, const std::string& point) {
   // A throughput point and a latency point may share a name, and then count the same work.
   std::map<PointId, double> visits;
@@ -103,6 +115,7 @@ ProfileDifference compare_profiles(const DiffOptions& options, const WarningHand
   std::pair<Profile, Profile> sides = load_sides(options);
   Profile& before = sides.first;
   Profile& after = sides.second;
+  if (view == View::kAlloc && !compares_parts(options)) check_both_have_allocations(before, after);
   warn_about(before, view, [&](const std::string& message) { warn("before: " + message); });
   warn_about(after, view, [&](const std::string& message) { warn("after: " + message); });
 

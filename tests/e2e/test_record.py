@@ -77,6 +77,15 @@ def test_allocations_are_sampled_by_bytes(causal, build):
     assert causal.report()["time"]["alloc"]["by_self"][0]["function"] == "allocate_large"
 
 
+def test_diff_does_not_take_unrecorded_allocations_for_none(causal, build):
+    program = build("record/allocations.c")
+    causal("record", "--alloc", "--output", "with.causal", program, 50)
+    causal("record", "--output", "without.causal", program, 50)
+    assert "the later profile" in causal("diff", "--view", "alloc", "with.causal", "without.causal", status=125).stderr
+    assert "the earlier" in causal("diff", "--view", "alloc", "without.causal", "with.causal", status=125).stderr
+    assert "allocate_large" in causal("diff", "--all", "--view", "alloc", "with.causal", "with.causal").stdout
+
+
 def test_bytes_from_new_belong_to_the_users_function(causal, build):
     causal("record", "--alloc", build("habits/allocates.cpp"))
     assert causal.report()["time"]["alloc"]["by_self"][0]["module"] == "allocates"

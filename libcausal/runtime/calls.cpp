@@ -149,6 +149,7 @@ void begin_call(Thread& thread, const Call& call) {
   // The count stands for work done. Polls follow the size of batches instead, and contention rises with any pause.
   const bool polls = call.kind == WaitKind::kOther && call.descriptor < 0;
   if (!polls && !call.is_contention) protocol::add(thread.slot->calls, std::uint64_t{1});
+  if (call.kind == WaitKind::kLock && call.is_contention) protocol::add(thread.slot->lock_waits, std::uint64_t{1});
   account.call = call;
   account.in_call = true;
   account.wait_is_booked = false;

@@ -2,6 +2,7 @@
 #include "libcausal/runtime/wrappers/locks.h"
 
 #include "libcausal/runtime/give_back.h"
+#include "libcausal/runtime/mutex_sleep.h"
 
 namespace causal::runtime {
 namespace {
@@ -18,6 +19,18 @@ template <class Mutex>
 bool is_held(Mutex* mutex) {
   return __atomic_load_n(&reinterpret_cast<pthread_mutex_t*>(mutex)->__data.__owner, __ATOMIC_RELAXED) != 0;
 }
+
+/// Such a pause keeps others out for longer than they would be in virtual time, so the profiler is told of it.
+void leave_with_lock(Thread& thread, const Call& call) {
+  const auto delay_paid = [&] { return thread.slot->paused.load(kRelaxed) + thread.slot->slept.load(kRelaxed); };
+  const Nanos before = delay_paid();
+  leave(thread, call);
+  protocol::add(thread.slot->held, delay_paid() - before);
+}
+
+constexpr auto kKeepsLock = [](Thread& thread, const Call& call, int result) {
+  result == 0 ? leave_with_lock(thread, call) : leave(thread, call);
+};
 
 template <class Lock, class Finish = decltype(kLeave)>
 [[gnu::noinline]] int timed_call(Real<int(Lock*)>& real, Lock* lock, Call call, void* return_address, void* sp,
@@ -37,10 +50,10 @@ template <auto kIsContended, class Lock>
   return kIsContended(lock);
 }
 
-template <auto kIsContended, class Lock>
-[[gnu::always_inline]] inline int lock_call(Real<int(Lock*)>& real, Lock* lock, Call call) {
+template <auto kIsContended, class Lock, class Finish = decltype(kLeave)>
+[[gnu::always_inline]] inline int lock_call(Real<int(Lock*)>& real, Lock* lock, Call call, Finish finish = {}) {
   if (!meets_contention<kIsContended>(lock)) return real(lock);
-  return timed_call(real, lock, call, __builtin_return_address(0), __builtin_dwarf_cfa());
+  return timed_call(real, lock, call, __builtin_return_address(0), __builtin_dwarf_cfa(), finish);
 }
 
 constexpr Call kTakes{.kind = WaitKind::kLock, .is_contention = true};
@@ -77,13 +90,31 @@ void pause_without(Thread& thread, Call call, Mutex* mutex, Real<int(Mutex*)>& l
     pthread_setcancelstate(cancel_state, nullptr);
     if (!waits) return;
   }
-  leave(thread, call);
+  leave_with_lock(thread, call);
+}
+
+/// In an experiment, the thread pays after each sleep and before it tries the mutex again.
+template <class Mutex>
+[[gnu::noinline]] int take_contended(Real<int(Mutex*)>& real, Mutex* mutex, void* return_address, void* sp) {
+  Call call = located(kTakes, real.address, return_address, sp);
+  call.object = mutex;
+  MutexSleep waiter(reinterpret_cast<pthread_mutex_t*>(mutex));
+  Thread* thread = enter(call);
+  processor::save_frame_registers();
+  while (thread != nullptr && is_experimenting() && waiter.sleep()) {
+    leave(*thread, call);
+    thread = is_held(mutex) ? enter(call) : nullptr;
+  }
+  const int result = real(mutex);
+  if (result == 0) waiter.pass_on_wake();
+  if (thread != nullptr) holding(mutex)(*thread, call, result);
+  return result;
 }
 
 template <class Mutex>
 [[gnu::always_inline]] inline int take(Real<int(Mutex*)>& real, Mutex* mutex) {
   if (!meets_contention<is_held<Mutex>>(mutex)) return real(mutex);
-  return timed_call(real, mutex, kTakes, __builtin_return_address(0), __builtin_dwarf_cfa(), holding(mutex));
+  return take_contended(real, mutex, __builtin_return_address(0), __builtin_dwarf_cfa());
 }
 
 /// In glibc's word of readers, these bits say that a writer holds the lock, and that readers wait for one.
@@ -112,6 +143,8 @@ WRAPPER(int, pthread_mutex_lock, (pthread_mutex_t * mutex)) { return take(real_p
 /// C11 lets `mtx_trylock` fail without a reason, so that needs no wrapper.
 WRAPPER(int, pthread_mutex_trylock, (pthread_mutex_t * mutex)) {
   note_attempt(mutex);
+  // What is not paid here would be paid at the unlock, with the mutex held.
+  if (takes_fine_call()) pass_site(site_of(__builtin_return_address(0), __builtin_dwarf_cfa()));
   return real_pthread_mutex_trylock(mutex);
 }
 
@@ -132,11 +165,11 @@ void leave_holding(Thread& thread, const Call& call, mtx_t* mutex) {
 }
 
 WRAPPER(int, pthread_rwlock_rdlock, (pthread_rwlock_t * lock)) {
-  return lock_call<has_writer>(real_pthread_rwlock_rdlock, lock, kTakes);
+  return lock_call<has_writer>(real_pthread_rwlock_rdlock, lock, kTakes, kKeepsLock);
 }
 
 WRAPPER(int, pthread_rwlock_wrlock, (pthread_rwlock_t * lock)) {
-  return lock_call<has_holder>(real_pthread_rwlock_wrlock, lock, kTakes);
+  return lock_call<has_holder>(real_pthread_rwlock_wrlock, lock, kTakes, kKeepsLock);
 }
 
 WRAPPER(int, pthread_rwlock_unlock, (pthread_rwlock_t * lock)) {
@@ -154,23 +187,25 @@ WRAPPER(int, pthread_spin_unlock, (pthread_spinlock_t * lock)) {
 }
 
 // NOLINTBEGIN(bugprone-macro-parentheses): `Lock` is a type.
-#define TIMED_LOCK_WRAPPERS(Lock, timed, clocked)                                                 \
-  WRAPPER(int, timed, (Lock * lock, const timespec* deadline)) {                                  \
-    note_attempt(lock);                                                                           \
-    return around_timed(                                                                          \
-        CALL(timed, .kind = WaitKind::kLock, .object = lock), {deadline, true, CLOCK_REALTIME},   \
-        [=](const timespec* until) { return real_##timed(lock, until); }, is_etimedout);          \
-  }                                                                                               \
-  WRAPPER(int, clocked, (Lock * lock, clockid_t clock, const timespec* deadline)) {               \
-    note_attempt(lock);                                                                           \
-    return around_timed(                                                                          \
-        CALL(clocked, .kind = WaitKind::kLock, .object = lock), {deadline, true, clock},          \
-        [=](const timespec* until) { return real_##clocked(lock, clock, until); }, is_etimedout); \
+#define TIMED_LOCK_WRAPPERS(Lock, timed, clocked, is_taken)                                                 \
+  WRAPPER(int, timed, (Lock * lock, const timespec* deadline)) {                                            \
+    note_attempt(lock);                                                                                     \
+    return around_timed(                                                                                    \
+        CALL(timed, .kind = WaitKind::kLock, .object = lock, .is_contention = is_taken(lock)),              \
+        {deadline, true, CLOCK_REALTIME}, [=](const timespec* until) { return real_##timed(lock, until); }, \
+        is_etimedout, kKeepsLock);                                                                          \
+  }                                                                                                         \
+  WRAPPER(int, clocked, (Lock * lock, clockid_t clock, const timespec* deadline)) {                         \
+    note_attempt(lock);                                                                                     \
+    return around_timed(                                                                                    \
+        CALL(clocked, .kind = WaitKind::kLock, .object = lock, .is_contention = is_taken(lock)),            \
+        {deadline, true, clock}, [=](const timespec* until) { return real_##clocked(lock, clock, until); }, \
+        is_etimedout, kKeepsLock);                                                                          \
   }
 // NOLINTEND(bugprone-macro-parentheses)
 
-TIMED_LOCK_WRAPPERS(pthread_mutex_t, pthread_mutex_timedlock, pthread_mutex_clocklock)
-TIMED_LOCK_WRAPPERS(pthread_rwlock_t, pthread_rwlock_timedrdlock, pthread_rwlock_clockrdlock)
-TIMED_LOCK_WRAPPERS(pthread_rwlock_t, pthread_rwlock_timedwrlock, pthread_rwlock_clockwrlock)
+TIMED_LOCK_WRAPPERS(pthread_mutex_t, pthread_mutex_timedlock, pthread_mutex_clocklock, is_held)
+TIMED_LOCK_WRAPPERS(pthread_rwlock_t, pthread_rwlock_timedrdlock, pthread_rwlock_clockrdlock, has_writer)
+TIMED_LOCK_WRAPPERS(pthread_rwlock_t, pthread_rwlock_timedwrlock, pthread_rwlock_clockwrlock, has_holder)
 
 }  // namespace causal::runtime

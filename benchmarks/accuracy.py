@@ -52,6 +52,7 @@ CASES = [
     Case("remote", "call", 80),
     Case("readers", "update"),
     Case("cache", "find_key"),
+    Case("convoy", "append_entry"),
     Case("handoffs", "make_item"),
     Case("requests", "usual", metric="p50"),
     Case("requests", "rare", metric="p99"),

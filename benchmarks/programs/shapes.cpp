@@ -172,6 +172,19 @@ void cache() {
   }
 }
 
+/// Four threads want one mutex for half of their time, in turns that are as short as a wake.
+void convoy() {
+  static std::mutex mutex;
+  for (int worker = 0; worker < 4; ++worker) {
+    keep_doing([] {
+      SPIN(prepare_entry, 20);
+      const std::lock_guard lock(mutex);
+      SPIN(append_entry, 20);
+      unit_done();
+    });
+  }
+}
+
 /// Small items pass through a short queue, whose reader sleeps for nearly each.
 void handoffs() {
   static std::mutex mutex;
@@ -225,9 +238,9 @@ void requests() {
 int main(int argc, char** argv) {
   using namespace shapes;
   const std::map<std::string_view, void (*)()> all = {
-      {"pool", pool},       {"crowd", crowd},       {"futures", futures}, {"openmp", openmp},
-      {"tcp", tcp},         {"faults", faults},     {"library", library}, {"remote", remote},
-      {"readers", readers}, {"requests", requests}, {"cache", cache},     {"handoffs", handoffs}};
+      {"pool", pool},     {"crowd", crowd},     {"futures", futures},  {"openmp", openmp},   {"tcp", tcp},
+      {"faults", faults}, {"library", library}, {"remote", remote},    {"readers", readers}, {"requests", requests},
+      {"cache", cache},   {"convoy", convoy},   {"handoffs", handoffs}};
   if (argc < 3 || !all.contains(argv[1])) return 2;
   is_tallying = argc > 4;
   if (is_tallying) shortened_step = argv[3];

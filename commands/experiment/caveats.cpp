@@ -30,6 +30,7 @@ void Caveats::note_pair(const Pair& pair, PointId primary, const ThreadTotals& b
   add_to(experiments_, experiment);
   baseline_time_ += pair.baseline.real_time;
   polling_[pair.target].observe(pair, primary);
+  hot_locks_[pair.target].observe(pair.experiment, experiment.lock_waits, experiment.held);
 }
 
 void Caveats::note_usage(const std::vector<Usage>& usage) {
@@ -103,6 +104,12 @@ std::vector<Warning> Caveats::warnings(const Profile& profile, const protocol::S
         {.message = "several threads spin while they wait, as at a spin lock. No call marks where such a wait ends, so "
                     "code that a thread runs before it spins may gain less than shown.\n"
                     "  Use pthread_spin_lock or a mutex while you profile, or check the change with `causal verify`."});
+  }
+  if (std::ranges::any_of(hot_locks_, [](const auto& target) { return target.second.sees_hot_lock(); })) {
+    warnings.push_back(
+        {.message = "threads wait for a lock so often that the experiments' pauses change who gets it. Gains of code "
+                    "in and around that lock may be much greater than shown.\n"
+                    "  `causal record` shows the lock. Check a change with `causal verify`."});
   }
   if (throttled_ > kLeastThrottledShare * cpu_) {
     warnings.push_back(

@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "commands/experiment/named_targets.h"
+#include "experiments/plan/hot_lock.h"
 #include "experiments/plan/polling.h"
 #include "libcausal/profile/profile.h"
 #include "libcausal/protocol/shared.h"
@@ -15,6 +16,8 @@ namespace causal {
 struct ThreadTotals {
   Nanoseconds in_target{};
   Nanoseconds asked_sleep{};
+  Nanoseconds held{};
+  std::uint64_t lock_waits = 0;
   std::uint64_t paced_waits = 0;
   std::uint64_t visits = 0;
 };
@@ -43,6 +46,7 @@ class Caveats {
 
   std::map<ThreadId, Spinning> spinning_;
   std::map<TargetId, PollingJudge> polling_;
+  std::map<TargetId, HotLockJudge> hot_locks_;
   ThreadTotals baselines_;
   ThreadTotals experiments_;
   Nanoseconds baseline_time_{};

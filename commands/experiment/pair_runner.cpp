@@ -67,6 +67,8 @@ PairRunner::Edge PairRunner::look_around() {
     const protocol::ThreadSlot& slot = *thread.slot;
     edge.threads[tid] = {read_total(slot.work), slot.calls.load()};
     edge.totals.asked_sleep += read_total(slot.asked_sleep);
+    edge.totals.held += read_total(slot.held);
+    edge.totals.lock_waits += slot.lock_waits.load();
     edge.totals.paced_waits += slot.paced_waits.load();
   }
   return edge;
@@ -135,6 +137,8 @@ PairRunner::Measured PairRunner::between(const Edge& first, const Edge& last) {
   }
   measured.totals = {
       .asked_sleep = std::max(0ns, last.totals.asked_sleep - first.totals.asked_sleep),
+      .held = std::max(0ns, last.totals.held - first.totals.held),
+      .lock_waits = last.totals.lock_waits - std::min(first.totals.lock_waits, last.totals.lock_waits),
       .paced_waits = last.totals.paced_waits - std::min(first.totals.paced_waits, last.totals.paced_waits),
       .visits = last.totals.visits - first.totals.visits};
   measured.load.visits = measured.totals.visits;

@@ -1,6 +1,7 @@
 #include <gtest/gtest.h>
 
 #include "experiments/plan/backlog.h"
+#include "experiments/plan/hot_lock.h"
 #include "experiments/plan/phase_tracker.h"
 #include "experiments/plan/polling.h"
 #include "experiments/plan/window_size.h"
@@ -41,6 +42,21 @@ TEST(PollingJudge, NeedsAnEffectAndMoreTimeInTheTargetForEachVisit) {
   EXPECT_FALSE(judged_as_polling(1.4, 0.15, 3));
   EXPECT_FALSE(judged_as_polling(1.05, 0.15, 20));
   EXPECT_FALSE(judged_as_polling(2, 0, 20));  // A thread in the background.
+}
+
+bool judged_as_hot_lock(std::uint64_t waits, Nanoseconds held, int windows, Nanoseconds delay = 10ms) {
+  HotLockJudge judge;
+  while (windows-- > 0) judge.observe({.real_time = 20ms, .delay = delay}, waits, held);
+  return judge.sees_hot_lock();
+}
+
+TEST(HotLockJudge, NeedsManyWaitsOrFewerAndPausesWithTheLock) {
+  EXPECT_TRUE(judged_as_hot_lock(150, 0ms, 10));
+  EXPECT_TRUE(judged_as_hot_lock(50, 1ms, 10));
+  EXPECT_FALSE(judged_as_hot_lock(50, 100us, 10));
+  EXPECT_FALSE(judged_as_hot_lock(5, 1ms, 10));
+  EXPECT_FALSE(judged_as_hot_lock(150, 2ms, 2));
+  EXPECT_FALSE(judged_as_hot_lock(1000, 0ms, 10, 0ms));  // With no pause there is nothing to disturb.
 }
 
 /// Thread 2 does `work` and `calls` times as much for each visit in experiments as in baselines.

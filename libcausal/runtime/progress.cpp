@@ -22,7 +22,7 @@ struct Stamp {
 
 /// A thread that has just settled is at the global delay, which makes its stamps comparable with any other's.
 [[gnu::always_inline]] inline Stamp stamp() {
-  if (takes_fine_call()) pass_site(site_of(__builtin_return_address(0), __builtin_dwarf_cfa()));
+  pass_fine_site();
   const Nanos time = now();
   return {time, time - process.shared->ledger.delay_at(time)};
 }
@@ -86,7 +86,7 @@ protocol::OpenRequest& claim_request(std::uint64_t key) {
 }
 
 void visit_progress(const causal_point* handle, std::uint64_t /*id*/) {
-  if (takes_fine_call()) pass_site(site_of(__builtin_return_address(0), __builtin_dwarf_cfa()));
+  pass_fine_site();
   count_visit(counters_of(handle));
 }
 
@@ -159,9 +159,7 @@ EXPORTED protocol::Counter* _coz_get_counter(int kind, const char* name) {
   return &counters.begins;
 }
 
-EXPORTED void _coz_add_delays() {
-  if (takes_fine_call()) pass_site(site_of(__builtin_return_address(0), __builtin_dwarf_cfa()));
-}
+EXPORTED void _coz_add_delays() { pass_fine_site(); }
 
 EXPORTED void _coz_pre_block() {
   // The wait runs in the caller's frame or below it, but this may be a helper that returns first.

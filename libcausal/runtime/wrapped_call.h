@@ -43,6 +43,13 @@ void pass_site(std::uint64_t site);
   return true;
 }
 
+/// Ends a segment at the enclosing wrapper's caller, if this cheap call is one that is timed.
+[[gnu::always_inline]] inline bool pass_fine_site() {
+  if (!takes_fine_call()) return false;
+  pass_site(site_of(__builtin_return_address(0), __builtin_dwarf_cfa()));
+  return true;
+}
+
 inline constexpr auto kLeave = [](Thread& thread, const Call& call, auto /*result*/) { leave(thread, call); };
 
 template <class Function, class Finish = decltype(kLeave)>

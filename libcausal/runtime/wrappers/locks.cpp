@@ -45,9 +45,7 @@ template <class Lock, class Finish = decltype(kLeave)>
 template <auto kIsContended, class Lock>
 [[gnu::always_inline]] inline bool meets_contention(Lock* lock) {
   if (__builtin_expect(kIsContended(lock), 0)) return true;
-  if (!takes_fine_call()) return false;
-  pass_site(site_of(__builtin_return_address(0), __builtin_dwarf_cfa()));
-  return kIsContended(lock);
+  return pass_fine_site() && kIsContended(lock);
 }
 
 template <auto kIsContended, class Lock, class Finish = decltype(kLeave)>
@@ -144,7 +142,7 @@ WRAPPER(int, pthread_mutex_lock, (pthread_mutex_t * mutex)) { return take(real_p
 WRAPPER(int, pthread_mutex_trylock, (pthread_mutex_t * mutex)) {
   note_attempt(mutex);
   // What is not paid here would be paid at the unlock, with the mutex held.
-  if (takes_fine_call()) pass_site(site_of(__builtin_return_address(0), __builtin_dwarf_cfa()));
+  pass_fine_site();
   return real_pthread_mutex_trylock(mutex);
 }
 
@@ -182,7 +180,7 @@ WRAPPER(int, pthread_spin_lock, (pthread_spinlock_t * lock)) {
 }
 
 WRAPPER(int, pthread_spin_unlock, (pthread_spinlock_t * lock)) {
-  if (takes_fine_call()) pass_site(site_of(__builtin_return_address(0), __builtin_dwarf_cfa()));
+  pass_fine_site();
   return real_pthread_spin_unlock(lock);
 }
 

@@ -7,6 +7,8 @@
 #include <string>
 #include <string_view>
 
+#include "libcausal/profile/text.h"
+
 namespace causal {
 
 inline constexpr std::string_view kByteOrderMark = "\xef\xbb\xbf";
@@ -28,13 +30,6 @@ constexpr std::string_view take_word(std::string_view& text) {
   const std::string_view word = text.substr(0, length);
   text.remove_prefix(length);
   return word;
-}
-
-/// Removes from `text` its first field, and the separator after that.
-constexpr std::string_view take_field(std::string_view& text, char separator) {
-  const std::string_view field = text.substr(0, text.find(separator));
-  text.remove_prefix(std::min(text.size(), field.size() + 1));
-  return field;
 }
 
 /// The number that is the whole of `text`.

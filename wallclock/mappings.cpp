@@ -12,7 +12,7 @@ std::vector<CodeMapping> parse_code_mappings(std::string_view maps) {
   std::string_view header_path;
   std::uint64_t header = 0;
   while (!maps.empty()) {
-    std::string_view line = take_line(maps);
+    std::string_view line = take_field(maps, '\n');
     const std::string_view range = take_token(line);
     const std::string_view permissions = take_token(line);
     const std::uint64_t offset = leading_number(take_token(line), 16);

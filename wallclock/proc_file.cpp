@@ -35,15 +35,9 @@ std::string_view take_token(std::string_view& text) {
   return {begin, end};
 }
 
-std::string_view take_line(std::string_view& text) {
-  const std::string_view line = text.substr(0, text.find('\n'));
-  text.remove_prefix(std::min(line.size() + 1, text.size()));
-  return line;
-}
-
 std::uint64_t keyed_number(std::string_view text, std::string_view key) {
   while (!text.empty()) {
-    std::string_view line = take_line(text);
+    std::string_view line = take_field(text, '\n');
     if (line.starts_with(key) && take_token(line) == key) return leading_number(take_token(line));
   }
   return 0;

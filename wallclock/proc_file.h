@@ -7,6 +7,7 @@
 #include <string_view>
 
 #include "libcausal/process/descriptor.h"
+#include "libcausal/profile/text.h"
 
 namespace causal {
 
@@ -30,10 +31,8 @@ std::string read_whole(const std::string& path);
 std::string process_folder(int pid);
 std::string task_folder(int pid, int tid);
 
-/// Removes the first word from `text`.
+/// Removes the first word from `text`. A line's end ends a word too.
 std::string_view take_token(std::string_view& text);
-/// Removes the first line from `text`.
-std::string_view take_line(std::string_view& text);
 
 /// The number at the start of `word`, or 0.
 template <class Number = std::uint64_t>

@@ -6,7 +6,7 @@ namespace causal {
 
 CoreTime parse_core_time(std::string_view proc_stat) {
   enum Column { kUser, kNice, kSystem, kIdle, kIoWait, kInterrupts, kSoftInterrupts, kSteal };
-  std::string_view line = take_line(proc_stat);
+  std::string_view line = take_field(proc_stat, '\n');
   take_token(line);
   CoreTime time;
   for (int column = kUser; column <= kSteal; ++column) {

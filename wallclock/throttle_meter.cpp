@@ -14,7 +14,7 @@ std::vector<std::string> quota_files(std::string_view cgroups) {
   std::vector<std::string> files;
   while (!cgroups.empty()) {
     // ID:CONTROLLERS:PATH, with no controllers in version 2.
-    std::string_view line = take_line(cgroups);
+    std::string_view line = take_field(cgroups, '\n');
     line.remove_prefix(line.find(':') + 1);
     const std::string controllers(line.substr(0, line.find(':')));
     if (!controllers.empty() && ("," + controllers + ",").find(",cpu,") == std::string::npos) continue;

@@ -53,10 +53,11 @@ std::pair<Profile, Profile> load_sides(DiffOptions options) {
 void check_both_have_allocations(const Profile& before, const Profile& after) {
   const auto lacks_them = [](const Profile& profile) {
     return profile.origin != Origin::kImport && profile.narrowing == Narrowing::kNone &&
-           std::ranges::count(profile.samples, Activity::kAllocation, &Sample::activity) == 0;
+           std::ranges::find(profile.samples, Activity::kAllocation, &Sample::activity) == profile.samples.end();
   };
-  if (lacks_them(before) == lacks_them(after)) return;
-  throw Error(std::string(lacks_them(before) ? "the earlier" : "the later") +
+  const bool before_lacks_them = lacks_them(before);
+  if (before_lacks_them == lacks_them(after)) return;
+  throw Error(std::string(before_lacks_them ? "the earlier" : "the later") +
               " profile has no allocations to compare.\n  Record it with --alloc. If you did, it allocated too little "
               "for one sample.");
 }

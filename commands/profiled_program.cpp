@@ -121,7 +121,8 @@ bool ProfiledProgram::poll() {
   Parts& parts = *parts_;
   if (parts.is_drained) return false;
   const bool is_running = parts.tree->wait({});
-  parts.shared.board.expiry.store((monotonic_now() + kExperimentLifetime).count());
+  const Nanoseconds renewed = monotonic_now();
+  if (parts.shared.board.expiry.exchange((renewed + kExperimentLifetime).count()) < renewed.count()) ++parts.lapses;
   parts.probes.collect();
   parts.points.update(monotonic_now());
   parts.take_records();

@@ -7,10 +7,26 @@
 #include "commands/experiment/pair_runner.h"
 #include "experiments/estimate/gain.h"
 #include "libcausal/profile/error.h"
+#include "report/check_words.h"
 
 namespace causal {
 
 using namespace std::chrono_literals;
+
+namespace {
+
+void heed_checks(std::span<const Pair> checks, PointId point, PointKind kind, ExperimentResult& result) {
+  const Pair& last = result.pairs.back();
+  const Witnesses witnesses = hear_witnesses(checks, last.target, last.grain, point, main_metric(kind));
+  if (kind == PointKind::kThroughput && cannot_gain(witnesses))
+    result.estimate = no_gain(witnesses, result.speedup, result.estimate.pairs);
+  result.check = check_gain(witnesses, result.estimate, result.speedup, result.speedup);
+  if (!result.check) return;
+  result.estimate = widened(result.estimate, result.check->error, result.check->passed);
+  if (!result.check->passed) result.warnings.push_back("the self-check failed: " + why_unreliable(*result.check));
+}
+
+}  // namespace
 
 struct Session::State {
   explicit State(const RunOptions& options) : lab(options, no_control), runner(lab), random(options.seed.value_or(0)) {}
@@ -52,7 +68,7 @@ struct Session::State {
       const Trial trial{target, request.speedup, Role::kConfirm, random() % 2 == 0};
       std::optional<Pair> pair = runner.await_progress() ? runner.run(trial) : std::nullopt;
       if (!pair) continue;
-      if (!pairs.empty() && pair->washout > pairs.back().washout) pairs.clear();
+      if (!pairs.empty() && pair->generation() > pairs.back().generation()) pairs.clear();
       pairs.push_back(*pair);
       last_pair = lab.now();
       control.status(std::to_string(pairs.size()) + " pairs on " + lab.profile().targets[target].name);
@@ -103,6 +119,7 @@ ExperimentResult Session::experiment(const ExperimentRequest& request, const Run
   if (!estimate)
     throw Error("too few visits to '" + result.point + "' fell within the experiment.\n  Give it a longer duration.");
   result.estimate = *estimate;
+  heed_checks(state.lab.recent_checks(), point, profile.points[point].kind, result);
   for (const Warning& warning : profile.warnings) {
     const bool concerns = (warning.target.empty() || warning.target == result.target) &&
                           (warning.point.empty() || warning.point == result.point);

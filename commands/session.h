@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "commands/run.h"
-#include "experiments/estimate/estimate.h"
+#include "experiments/checks/self_check.h"
 
 namespace causal {
 
@@ -22,6 +22,7 @@ struct ExperimentResult {
   std::string point;
   int speedup = 0;
   Estimate estimate;
+  std::optional<SelfCheck> check;
   std::vector<Pair> pairs;
   std::vector<std::string> warnings;
 };

@@ -60,8 +60,8 @@ void write_coz_samples(const Profile& profile, std::ostream& out) {
 
 void write_coz(const Profile& profile, std::ostream& out) {
   // The viewer pools all that it is given, so each target gives only its best kind of pair.
-  const auto quality = [](const Pair& pair) { return std::pair(pair.washout, pair.role); };
-  std::vector<std::pair<int, Role>> best(profile.targets.size(), {0, Role::kScreen});
+  const auto quality = [](const Pair& pair) { return std::pair(pair.generation(), pair.role); };
+  std::vector<decltype(quality(Pair{}))> best(profile.targets.size());
   for (const Pair& pair : profile.pairs) best[pair.target] = std::max(best[pair.target], quality(pair));
 
   out << "startup\ttime=" << profile.started.time_since_epoch().count() << '\n';

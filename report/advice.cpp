@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "report/check_words.h"
 #include "report/figures.h"
 #include "report/places.h"
 
@@ -9,14 +10,6 @@ namespace causal {
 namespace {
 
 using figures::percent;
-
-std::vector<const TargetResult*> all_results(const PointResult& point) {
-  std::vector<const TargetResult*> results;
-  for (const auto* list : {&point.lines, &point.functions, &point.classes}) {
-    for (const TargetResult& result : *list) results.push_back(&result);
-  }
-  return results;
-}
 
 double gain_of(const TargetResult& result) { return result.headline.estimate.gain; }
 
@@ -67,6 +60,12 @@ void recommend(const TargetResult& best, const PointResult& point, std::vector<s
 std::string nothing_proven(const PointResult& point) {
   const std::vector<const TargetResult*> results = all_results(point);
   if (point.speedup == 0) return "These experiments sped nothing up, so every gain should be near zero.";
+  if (std::ranges::any_of(results, &TargetResult::has_time_to_spare)) {
+    return "Faster code would not raise this throughput: a schedule or load from outside sets the rate, and the "
+           "program has time to spare. Measure latency, with CAUSAL_BEGIN and CAUSAL_END.";
+  }
+  if (std::ranges::count(results, Verdict::kUnreliable, &TargetResult::verdict) > 0)
+    return "No gain here can be relied on. Check a change with `causal verify`.";
   const auto open = std::ranges::find(results, Verdict::kNotEnoughData, &TargetResult::verdict);
   if (open == results.end()) {
     if (results.front()->verdict == Verdict::kContention) return "No target that was tried would pay.";
@@ -74,10 +73,13 @@ std::string nothing_proven(const PointResult& point) {
            " would not cut " + cost_name(point.point) +
            " by much. Progress may be limited by a timer, by load from outside, or by several paths of equal length.";
   }
-  return "No gain is proven yet. The likeliest is " + short_name((*open)->target) + ", at " +
-         figures::gain((*open)->headline.estimate) + " from " +
-         figures::counted((*open)->headline.estimate.pairs, "pair") +
-         ". Run for longer, or merge several runs: causal report FIRST SECOND";
+  // A pair or two can show any gain at all.
+  const Estimate& likeliest = (*open)->headline.estimate;
+  const std::string guess = !likeliest.interval ? ""
+                                                : " The likeliest is " + short_name((*open)->target) + ", at " +
+                                                      figures::gain(likeliest) + " from " +
+                                                      figures::counted(likeliest.pairs, "pair") + ".";
+  return "No gain is proven yet." + guess + " Run for longer, or merge several runs: causal report FIRST SECOND";
 }
 
 void remark_on_surprises(const PointResult& point, std::vector<std::string>& sentences) {
@@ -109,6 +111,14 @@ std::string cut_to(const std::string& name, std::size_t width) {
 }
 
 }  // namespace
+
+std::vector<const TargetResult*> all_results(const PointResult& point) {
+  std::vector<const TargetResult*> results;
+  for (const auto* list : {&point.lines, &point.functions, &point.classes}) {
+    for (const TargetResult& result : *list) results.push_back(&result);
+  }
+  return results;
+}
 
 std::string short_name(const Target& target, std::size_t width) {
   std::string name = target.name;
@@ -185,6 +195,7 @@ std::vector<std::string> advise(const PointResult& point) {
     sentences.push_back(nothing_proven(point));
   }
   remark_on_surprises(point, sentences);
+  if (std::string checks = describe_checks(point); !checks.empty()) sentences.push_back(std::move(checks));
   return sentences;
 }
 

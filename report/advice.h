@@ -8,6 +8,9 @@
 
 namespace causal {
 
+/// Lines, then functions, then classes.
+std::vector<const TargetResult*> all_results(const PointResult& point);
+
 /// The name within `width` characters where it can be: a path loses leading folders, a function its parameters.
 std::string short_name(const Target& target, std::size_t width = 48);
 

@@ -59,6 +59,10 @@ boost::json::object target_json(const TargetResult& result, const PointResult& p
   boost::json::object object;
   object["target"] = json_text(target.name);
   object["verdict"] = verdict_name(result.verdict);
+  object["check"] = result.check ? boost::json::value{{"passed", result.check->passed},
+                                                      {"error", result.check->error},
+                                                      {"escaped", result.check->escaped}}
+                                 : nullptr;
   object["confirmed"] = result.confirmed;
   object["headline"] = curve_point_json(result.headline, kind);
   object["headline"].as_object()["fitted"] = result.headline_is_fitted;

@@ -16,6 +16,7 @@ namespace {
 constexpr std::size_t kFigureColumns = 62;
 
 Ink verdict_ink(Verdict verdict) {
+  if (verdict == Verdict::kUnreliable) return Ink::kCaution;
   return pays(verdict) ? Ink::kGood : verdict == Verdict::kContention ? Ink::kBad : Ink::kFaint;
 }
 

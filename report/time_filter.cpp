@@ -117,7 +117,8 @@ void keep_period(Profile& profile, Nanoseconds since, Nanoseconds until) {
                  [](Progress& progress, double share) { scale_all(share, progress.visits, progress.in_flight); });
   const auto outside = [&](Nanoseconds time) { return time < since || time >= until; };
   std::erase_if(profile.requests, [&](const Request& request) { return outside(request.end); });
-  std::erase_if(profile.pairs, [&](const Pair& pair) { return outside(pair.experiment.start); });
+  for (std::vector<Pair>* const pairs : {&profile.pairs, &profile.checks})
+    std::erase_if(*pairs, [&](const Pair& pair) { return outside(pair.experiment.start); });
 
   const Nanoseconds begin = std::clamp(since, Nanoseconds(), profile.elapsed);
   shift_events(profile, -begin);
@@ -154,6 +155,7 @@ void keep_slow_requests(Profile& profile, const Slowness& slowness) {
   profile.narrowing = Narrowing::kSlowRequests;
   // Experiments measured all requests, so only where the time went is left.
   profile.pairs.clear();
+  profile.checks.clear();
   profile.phases.clear();
 }
 

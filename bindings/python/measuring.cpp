@@ -110,6 +110,8 @@ py::dict make_experiment(Session& session, const py::dict& given, const py::obje
   py::dict fields("target"_a = to_text(result.target), "point"_a = to_text(result.point), "speedup"_a = result.speedup,
                   "gain"_a = estimate.gain, "pairs"_a = estimate.pairs,
                   "warnings"_a = list_of(result.warnings, to_text));
+  if (const std::optional<SelfCheck>& check = result.check)
+    fields["check"] = py::dict("passed"_a = check->passed, "error"_a = check->error, "escaped"_a = check->escaped);
   if (estimate.interval) {
     fields["low"] = estimate.interval->low;
     fields["high"] = estimate.interval->high;

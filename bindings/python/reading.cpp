@@ -129,7 +129,8 @@ py::list raw_experiments(const py::dict& given) {
   return list_of(profile.pairs, [&](const Pair& pair) {
     return py::dict("target"_a = to_text(profile.targets[pair.target].name), "speedup"_a = pair.speedup,
                     "role"_a = pair.role == Role::kScreen ? "screen" : "confirm", "washout"_a = pair.washout,
-                    "baseline"_a = window(pair.baseline), "experiment"_a = window(pair.experiment));
+                    "grain"_a = pair.grain, "baseline"_a = window(pair.baseline),
+                    "experiment"_a = window(pair.experiment));
   });
 }
 

@@ -4,52 +4,35 @@
 #include <vector>
 
 #include "commands/experiment/named_targets.h"
-#include "experiments/plan/hot_lock.h"
-#include "experiments/plan/polling.h"
 #include "libcausal/profile/profile.h"
 #include "libcausal/protocol/shared.h"
 #include "wallclock/stolen_time.h"
 
 namespace causal {
 
-/// The sum of the threads' counters over some time.
-struct ThreadTotals {
-  Nanoseconds in_target{};
-  Nanoseconds asked_sleep{};
-  Nanoseconds held{};
-  std::uint64_t lock_waits = 0;
-  std::uint64_t paced_waits = 0;
-  std::uint64_t visits = 0;
-};
-
-/// Gathers signs that a prediction cannot hold, and says so.
+/// Gathers signs of what the experiments cannot reach.
 class Caveats {
  public:
-  void note_pair(const Pair& pair, PointId primary, const ThreadTotals& baseline, const ThreadTotals& experiment);
   void note_usage(const std::vector<Usage>& usage);
   /// Time off the CPU that no wrapper saw, waiting for a core included.
   void note_unseen(Nanoseconds time) { unseen_ += time; }
-  /// A CPU sample from a baseline. In experiments, pauses make threads spin that otherwise would not.
-  void note_baseline_sample(ThreadId thread, bool spins);
 
-  [[nodiscard]] std::vector<Warning> warnings(const Profile& profile, const protocol::Shared& shared,
-                                              bool virtual_clock) const;
-  [[nodiscard]] bool paces_itself() const;
+  /// A sample of a wait for a lock, which `function` asked for.
+  void note_lock_wait(const std::string& function, double time) { lock_waits_[function] += time; }
+
+  /// What would explain control windows that are off. `has_slack`: the program waits less in them, or they do not
+  /// lower its rate.
+  Escape likeliest_escape(const protocol::Shared& shared, bool has_slack, bool has_hot_lock);
+  /// For what control windows may not show.
+  [[nodiscard]] std::vector<Warning> warnings(const protocol::Shared& shared) const;
 
  private:
-  struct Spinning {
-    int samples = 0;
-    int spins = 0;
-  };
+  [[nodiscard]] bool is_throttled() const;
+  [[nodiscard]] Warning hot_lock_warning() const;
 
-  [[nodiscard]] bool threads_take_turns_to_spin() const;
-
-  std::map<ThreadId, Spinning> spinning_;
-  std::map<TargetId, PollingJudge> polling_;
-  std::map<TargetId, HotLockJudge> hot_locks_;
-  ThreadTotals baselines_;
-  ThreadTotals experiments_;
-  Nanoseconds baseline_time_{};
+  std::map<std::string, double> lock_waits_;
+  int checks_ = 0;
+  int checks_with_hot_lock_ = 0;
   Nanoseconds cpu_{};
   Nanoseconds blocked_{};
   Nanoseconds runqueue_{};

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "libcausal/process/clock.h"
+#include "libcausal/process/tick_cost.h"
 #include "libcausal/profile/error.h"
 #include "libcausal/profile/profile_reader.h"
 
@@ -14,9 +15,16 @@ using namespace std::chrono_literals;
 /// What a killed run loses at most, unless one window is longer.
 constexpr Nanoseconds kStoreInterval = 250ms;
 constexpr Nanoseconds kLongestStoreDelay = 750ms;
+constexpr std::size_t kMostChecksKept = 128;
 constexpr std::size_t kMostRequestsKept = 1 << 16;
 
 UsageMeter::Subject subject_of(const LiveThread& thread) { return {thread.pid, thread.tid, thread.id, thread.started}; }
+
+ThreadTotals totals_of(const LiveThread& thread) {
+  const protocol::ThreadTotals& totals = thread.slot->totals;
+  return {read_total(totals.in_target), read_total(totals.fine_tick_cost), totals.fine_ticks.load(),
+          totals.yields.load(),         totals.outside_waits.load(),       totals.untimed_contention.load()};
+}
 
 }  // namespace
 
@@ -51,8 +59,11 @@ void Laboratory::take_record(const Record& record, const LiveThread& thread) {
   if (record.header.kind == protocol::RecordKind::kThreadStart && !selected_threads_.empty()) select_threads();
   if (record.header.kind == protocol::RecordKind::kThreadEnd) {
     usage_.end(subject_of(thread), time, record.as<protocol::ThreadEnd>());
-    ended_in_target_ += read_total(thread.slot->in_target);
-    thread.slot->in_target.store(0);
+    ended_totals_ += totals_of(thread);
+    // A thread that has only called `exit` stays listed.
+    protocol::ThreadTotals& totals = thread.slot->totals;
+    totals.in_target = totals.fine_tick_cost = 0;
+    totals.fine_ticks = totals.yields = totals.outside_waits = totals.untimed_contention = 0;
   }
   if (record.header.kind != protocol::RecordKind::kRequest) return;
   const auto span = record.as<protocol::RequestSpan>();
@@ -64,13 +75,11 @@ void Laboratory::take_record(const Record& record, const LiveThread& thread) {
 
 void Laboratory::take_sample(const Record& record, const Sample& sample) {
   named_.count(record, profile_.threads[sample.thread].name);
-  if (sample.activity == Activity::kUser && !record.payload.empty()) {
-    const bool spins = spin_finder_.spins_at(record.payload.front());
-    const Window* const baseline = profile_.pairs.empty() ? nullptr : &profile_.pairs.back().baseline;
-    if (baseline != nullptr && sample.time >= baseline->start && sample.time < baseline->start + baseline->real_time)
-      caveats_.note_baseline_sample(sample.thread, spins);
-    if (spins) return;
-  }
+  // The innermost frame is libc's.
+  if (sample.activity == Activity::kLock && record.payload.size() > 1 && module_of(record.payload[1]) != kNoModule)
+    caveats_.note_lock_wait(program_.symbolizer().frames_at(record.payload[1]).back().function, sample.weight);
+  if (sample.activity == Activity::kUser && !record.payload.empty() && spin_finder_.spins_at(record.payload.front()))
+    return;
   if (!options_.targets.empty() || !measuring_since_ || sample.time < *measuring_since_) return;
   last_sample_ = std::max(last_sample_, sample.time - *measuring_since_);
   found_.add(record, sample, last_sample_);
@@ -94,16 +103,15 @@ void Laboratory::terminate() {
 void Laboratory::catch_up() {
   parts_.intake.process();
   named_.update();
-  // Pauses begin at ticks, so rare ticks would always meet threads that spin in the same state.
-  if (spin_finder_.spins_much()) parts_.threads.want_perf();
   if (now() >= next_store_) store();
 }
 
 void Laboratory::meter_usage() {
   std::map<int, Nanoseconds> unseen;
   for (const auto& [tid, thread] : program_.threads()) {
-    usage_.update(subject_of(thread), now(), {read_total(thread.slot->paused), read_total(thread.slot->slept)});
-    unseen[tid] = read_total(thread.slot->unseen);
+    usage_.update(subject_of(thread), now(),
+                  {read_total(thread.slot->totals.paused), read_total(thread.slot->totals.slept)});
+    unseen[tid] = read_total(thread.slot->totals.unseen);
     caveats_.note_unseen(std::max(0ns, unseen[tid] - unseen_by_thread_[tid]));
   }
   unseen_by_thread_ = std::move(unseen);
@@ -124,7 +132,7 @@ void Laboratory::store() {
 void Laboratory::begin_measuring() {
   if (measuring_since_) return;
   measuring_since_ = now();
-  delay_before_measuring_ = global_delay(parts_.shared, monotonic_now());
+  delay_before_measuring_ = virtual_lag(parts_.shared, monotonic_now());
 }
 
 void Laboratory::offer_targets(Planner& planner, Nanoseconds unit) {
@@ -132,8 +140,8 @@ void Laboratory::offer_targets(Planner& planner, Nanoseconds unit) {
   for (const NamedTargets::Entry& entry : named_.entries()) {
     if (entry.id) planner.offer(*entry.id, entry.target.kind, to_seconds(entry.time) / to_seconds(now()));
   }
-  const Nanoseconds delay = global_delay(parts_.shared, monotonic_now()) - delay_before_measuring_;
-  found_.offer_to(planner, last_sample_, std::clamp(1 - to_seconds(delay) / to_seconds(span), 0.1, 1.0), unit);
+  const Nanoseconds delay = virtual_lag(parts_.shared, monotonic_now()) - delay_before_measuring_;
+  found_.offer_to(planner, last_sample_, std::clamp(1 - to_seconds(delay) / to_seconds(span), 0.01, 1.0), unit);
 }
 
 TargetId Laboratory::name_together(const TargetNames& names) {
@@ -188,19 +196,60 @@ void Laboratory::select_threads() {
   }
 }
 
-void Laboratory::set_speedup(int speedup) { publisher_.begin(speedup, monotonic_now()); }
+void Laboratory::set_pace(const protocol::Pace& pace, Nanoseconds unit) {
+  has_stretched_ = has_stretched_ || pace.dilates();
+  publisher_.begin(pace, unit, monotonic_now());
+}
 
-Nanoseconds Laboratory::time_in_target() const {
-  Nanoseconds total = ended_in_target_;
-  for (const auto& [tid, thread] : program_.threads()) total += read_total(thread.slot->in_target);
-  return total;
+const Method& Laboratory::choose_method(Nanoseconds interval) {
+  if (spin_finder_.spins_much()) method_.begin_fine_ticks(interval);
+  if (method_.level() > 0) method_.set_tick_cost(measure_tick_cost().whole, measure_tick_cost().hidden);
+  return method_;
+}
+
+void Laboratory::add_check(const Pair& check) {
+  profile_.checks.push_back(check);
+  recent_checks_.push_back(check);
+  if (recent_checks_.size() > kMostChecksKept) recent_checks_.erase(recent_checks_.begin());
+}
+
+void Laboratory::add_control(const Trial& trial, int grain, const Window& plain, const Window& control, bool has_slack,
+                             bool has_peers, Nanoseconds interval) {
+  const Pair check{.target = trial.target,
+                   .speedup = trial.speedup,
+                   .role = Role::kControl,
+                   .grain = grain,
+                   .escape = caveats_.likeliest_escape(parts_.shared, has_slack, method_.sees_hot_lock()),
+                   .baseline = plain,
+                   .experiment = control};
+  add_check(check);
+  const bool is_among_threads = check.escape == Escape::kUnknown || check.escape == Escape::kUnseenWaits;
+  // Coz's latency counters are meetings with us, which make no call either.
+  method_.observe_control(check, profile_.points, has_peers && is_among_threads, parts_.points.needs_polling(),
+                          interval);
+}
+
+void Laboratory::add_slowdown(const Trial& trial, int grain, int slowdown, const Window& baseline,
+                              const Window& slowed) {
+  add_check({.target = trial.target,
+             .speedup = slowdown,
+             .role = Role::kSlowdown,
+             .grain = grain,
+             .baseline = baseline,
+             .experiment = slowed});
+}
+
+ThreadTotals Laboratory::thread_totals() const {
+  ThreadTotals totals = ended_totals_;
+  for (const auto& [tid, thread] : program_.threads()) totals += totals_of(thread);
+  return totals;
 }
 
 void Laboratory::review() {
   parts_.intake.process();
   for (const Warning& warning : review_named_targets(named_, !is_running_)) program_.warn(warning);
-  for (const Warning& warning : caveats_.warnings(profile_, parts_.shared, options_.program.virtual_clock))
-    program_.warn(warning);
+  if (!has_stretched_) return;
+  for (const Warning& warning : caveats_.warnings(parts_.shared)) program_.warn(warning);
 }
 
 RunResult Laboratory::finish(int status) {

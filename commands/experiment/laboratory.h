@@ -10,6 +10,7 @@
 #include "commands/experiment/spin_finder.h"
 #include "commands/program/parts.h"
 #include "commands/run.h"
+#include "experiments/plan/method.h"
 #include "libcausal/profile/profile_writer.h"
 #include "wallclock/usage_meter.h"
 
@@ -42,9 +43,16 @@ class Laboratory {
   /// Throws `Error` if one of them does not exist.
   TargetId name_together(const TargetNames& names);
 
-  /// Takes effect with the next `set_speedup`. False if the target's code is not known.
+  /// Takes effect with the next `set_pace`. False if the target's code is not known.
   bool aim_at(TargetId target);
-  void set_speedup(int speedup);
+  /// Begins a window. `unit` is the usual time between visits, or zero.
+  void set_pace(const protocol::Pace& pace, Nanoseconds unit = {});
+  /// Begins fine ticks if threads were seen to meet with no call. Ask before each trial.
+  const Method& choose_method(Nanoseconds interval);
+  /// These add a check to the profile. `has_slack` is for `Caveats`.
+  void add_control(const Trial& trial, int grain, const Window& plain, const Window& control, bool has_slack,
+                   bool has_peers, Nanoseconds interval);
+  void add_slowdown(const Trial& trial, int grain, int slowdown, const Window& baseline, const Window& slowed);
 
   /// Adds the warnings that apply so far.
   void review();
@@ -55,10 +63,12 @@ class Laboratory {
   [[nodiscard]] Profile& profile() { return profile_; }
   [[nodiscard]] ProfiledProgram& program() { return program_; }
   [[nodiscard]] ProfiledProgram::Parts& parts() { return parts_; }
-  [[nodiscard]] Caveats& caveats() { return caveats_; }
+  /// The profile's own are taken away as they are stored.
+  [[nodiscard]] std::span<const Pair> recent_checks() const { return recent_checks_; }
+  [[nodiscard]] Method& method() { return method_; }
   [[nodiscard]] std::deque<EndedRequest>& requests() { return requests_; }
-  /// Time in the target, of threads that have ended too.
-  [[nodiscard]] Nanoseconds time_in_target() const;
+  /// Of threads that have ended too.
+  [[nodiscard]] ThreadTotals thread_totals() const;
   /// Whether targets were sought in the samples, and none of those was in scope.
   [[nodiscard]] bool has_only_foreign_code() {
     return last_sample_ > Nanoseconds{} && found_.code().time_in_scope() == 0;
@@ -67,6 +77,7 @@ class Laboratory {
  private:
   void take_record(const Record& record, const LiveThread& thread);
   void take_sample(const Record& record, const Sample& sample);
+  void add_check(const Pair& check);
   void select_threads();
   void meter_usage();
   void store();
@@ -83,18 +94,21 @@ class Laboratory {
   std::optional<ProfileWriter> writer_;
   UsageMeter usage_;
   Caveats caveats_;
+  Method method_;
+  std::vector<Pair> recent_checks_;
 
   std::map<TargetId, std::vector<std::size_t>> joined_;
   std::vector<std::string> selected_threads_;
   std::deque<EndedRequest> requests_;
   std::map<int, Nanoseconds> unseen_by_thread_;
-  Nanoseconds ended_in_target_{};
+  ThreadTotals ended_totals_;
   std::optional<Nanoseconds> measuring_since_;
   Nanoseconds delay_before_measuring_{};
   Nanoseconds last_sample_{};
   Nanoseconds next_store_{};
   bool is_running_ = false;
   bool has_started_ = false;
+  bool has_stretched_ = false;
 };
 
 }  // namespace causal

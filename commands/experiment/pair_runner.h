@@ -6,6 +6,7 @@
 
 #include "commands/experiment/laboratory.h"
 #include "experiments/plan/backlog.h"
+#include "experiments/plan/slack.h"
 #include "experiments/plan/window_size.h"
 
 namespace causal {
@@ -17,7 +18,8 @@ class PairRunner {
 
   /// Watches for a short while unless the rate of progress is known. Says whether it then is.
   bool await_progress();
-  /// Adds the pair to the profile. Nothing if the program ended or stalled first, whatever the windows showed.
+  /// Adds the pair to the profile, and the checks that are due. Nothing if the program ended or stalled first, whatever
+  /// the windows showed.
   std::optional<Pair> run(const Trial& trial);
   /// Lets the program run at full speed.
   void rest();
@@ -31,11 +33,11 @@ class PairRunner {
   struct Edge {
     std::uint64_t visits = 0;
     Nanoseconds time{};
-    Nanoseconds delay{};
     Nanoseconds seen_virtual_time{};
     std::vector<PointMeter::Totals> points;
     ThreadTotals totals;
     std::map<int, ThreadLoad> threads;
+    std::uint64_t lapses = 0;
   };
 
   struct Measured {
@@ -49,23 +51,37 @@ class PairRunner {
     BacklogJudge judge;
   };
 
+  /// What the queues between threads settle under: plain, control and slowed windows count as no speedup.
   struct Setting {
-    TargetId target;
-    int speedup;
+    TargetId target = 0;
+    int speedup = 0;
 
     friend bool operator==(const Setting&, const Setting&) = default;
+  };
+
+  /// The windows of a check that are not those of its trial.
+  struct CheckWindows {
+    std::optional<Measured> plain;
+    std::optional<Measured> slowed;
+    int slowdown = 0;
   };
 
   struct Watch {
     Nanoseconds since;
     std::vector<std::uint64_t> visits;
+    ThreadTotals totals;
   };
 
   void choose_primary(const Watch& watch);
-  std::optional<Measured> measure(Setting setting, WindowSize size);
-  std::optional<Edge> await_edge(std::uint64_t visits, int speedup);
+  [[nodiscard]] WindowSize size_for(const protocol::Pace& pace, int washout) const;
+  std::optional<Measured> measure(const protocol::Pace& pace, Setting setting, int washout);
+  CheckWindows measure_check(const Trial& trial, const Method& method);
+  void add_checks(const Trial& trial, const Method& method, const CheckWindows& windows, const Measured& control);
+  void let_catch_up();
+  std::optional<Edge> await_edge(std::uint64_t visits, double slowness);
   Edge look_around();
-  Measured between(const Edge& first, const Edge& last);
+  Measured between(const Edge& first, const Edge& last, double dilation);
+  void learn_from(const Pair& pair, const Measured& baseline, const Measured& experiment);
   void note_baseline(const Window& baseline);
   void judge_backlog(const Pair& pair, const Measured& baseline, const Measured& experiment);
 
@@ -80,7 +96,11 @@ class PairRunner {
   int baselines_seen_ = 0;
   Nanoseconds latency_{};
   std::uint64_t busy_threads_ = 0;
-  std::optional<Setting> setting_;
+  Setting setting_;
+  bool is_resting_ = true;
+  Slack slack_;
+  bool has_lost_slack_ = false;  ///< In the last control window.
+  Nanoseconds stretched_since_{};
   std::map<TargetId, Washout> washouts_;
 };
 

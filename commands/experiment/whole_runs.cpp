@@ -1,12 +1,13 @@
 #include "commands/experiment/whole_runs.h"
 
-#include "libcausal/process/clock.h"
+#include <algorithm>
 
 namespace causal {
 
 WholeRuns::WholeRuns(Laboratory& lab) : lab_(lab) {
   PointMeter& points = lab.parts().points;
   point_ = points.point_at(points.add(kWholeRunPoint)).value_or(0);
+  usual_time_ = lab.program().run_time();
   lab.begin_measuring();
   count_run();
 }
@@ -15,42 +16,69 @@ void WholeRuns::count_run() {
   lab_.profile().progress.push_back({.point = point_, .time = lab_.profile().elapsed, .visits = 1});
 }
 
-void WholeRuns::prepare(Planner& planner) {
-  if (!first_) {
-    lab_.offer_targets(planner, lab_.program().run_time());
-    trial_ = lab_.is_warming_up() ? std::nullopt : planner.next();
-    if (trial_ && !lab_.aim_at(trial_->target)) trial_.reset();
+void WholeRuns::plan_trial(Planner& planner) {
+  lab_.offer_targets(planner, lab_.program().run_time());
+  const std::optional<Trial> trial = lab_.is_warming_up() ? std::nullopt : planner.next();
+  if (!trial || !lab_.aim_at(trial->target)) return;
+  trial_ = *trial;
+  method_ = lab_.choose_method(usual_time_);
+  windows_.clear();
+  steps_ = {Step::kExperiment, Step::kControl};
+  if (lab_.method().is_check_due(trial_)) {
+    steps_.push_back(Step::kPlain);
+    if (method_.wants_slowdown(trial_)) steps_.push_back(Step::kSlowed);
   }
-  const bool is_baseline = !trial_ || trial_->baseline_first != first_.has_value();
-  lab_.set_speedup(is_baseline ? 0 : trial_->speedup);
-  delay_before_ = global_delay(lab_.parts().shared, monotonic_now());
-  in_target_before_ = lab_.time_in_target();
+  if (trial_.baseline_first) std::ranges::reverse(steps_);
+}
+
+protocol::Pace WholeRuns::pace_of(Step step) const {
+  if (step == Step::kControl) return method_.control_pace(trial_.speedup);
+  if (step == Step::kExperiment) return method_.experiment_pace(trial_.speedup);
+  return step == Step::kSlowed ? method_.slowdown_pace(kUsualSlowdown, trial_.speedup) : protocol::Pace{};
+}
+
+void WholeRuns::prepare(Planner& planner) {
+  if (steps_.empty()) plan_trial(planner);
+  lab_.set_pace(pace_of(steps_.empty() ? Step::kPlain : steps_.front()));
+  totals_before_ = lab_.thread_totals();
+  threads_before_ = lab_.profile().threads.size();
+  lapses_before_ = lab_.parts().lapses;
 }
 
 std::optional<Pair> WholeRuns::complete() {
   count_run();
-  if (!trial_) return std::nullopt;
-  const ProcessTree& tree = *lab_.parts().tree;
-  Window window{.start = tree.started() - lab_.parts().origin,
-                .real_time = lab_.program().run_time(),
-                .in_target = std::max(Nanoseconds{}, lab_.time_in_target() - in_target_before_)};
-  window.delay =
-      std::clamp(global_delay(lab_.parts().shared, *tree.ended()) - delay_before_, Nanoseconds{}, window.real_time);
-  window.readings = {{.point = point_, .visits = 1, .virtual_time = window.real_time - window.delay}};
-  if (!first_) {
-    first_ = window;
-    return std::nullopt;
+  // A run in which the experiment lapsed is made again.
+  if (steps_.empty() || lab_.parts().lapses != lapses_before_) return std::nullopt;
+  const ThreadTotals totals = lab_.thread_totals().since(totals_before_);
+  const Nanoseconds real_time = lab_.program().run_time();
+  const Nanoseconds virtual_time = from_seconds(to_seconds(real_time) / pace_of(steps_.front()).dilation());
+  windows_[steps_.front()] = {.start = lab_.parts().tree->started() - lab_.parts().origin,
+                              .real_time = real_time,
+                              .delay = std::max(Nanoseconds{}, real_time - virtual_time),
+                              .in_target = totals.in_target,
+                              .readings = {{.point = point_, .visits = 1, .virtual_time = virtual_time}}};
+  lab_.method().observe_window(totals, 1, usual_time_);
+  steps_.pop_front();
+  return steps_.empty() ? std::optional(end_trial()) : std::nullopt;
+}
+
+Pair WholeRuns::end_trial() {
+  const int grain = method_.level();
+  const Window& control = windows_[Step::kControl];
+  if (windows_.contains(Step::kSlowed)) {
+    lab_.add_slowdown(trial_, grain, kUsualSlowdown,
+                      method_.slows_plain_program(kUsualSlowdown) ? windows_[Step::kPlain] : control,
+                      windows_[Step::kSlowed]);
   }
-  Pair pair{.target = trial_->target,
-            .speedup = trial_->speedup,
-            .role = trial_->role,
-            .baseline = *first_,
-            .experiment = window};
-  if (!trial_->baseline_first) std::swap(pair.baseline, pair.experiment);
-  first_.reset();
-  lab_.profile().pairs.push_back(pair);
-  lab_.caveats().note_pair(pair, point_, {.visits = 1}, {.visits = 1});
-  return pair;
+  const bool has_peers = lab_.profile().threads.size() > threads_before_ + 1;
+  if (windows_.contains(Step::kPlain))
+    lab_.add_control(trial_, grain, windows_[Step::kPlain], control, false, has_peers, usual_time_);
+  return lab_.profile().pairs.emplace_back(Pair{.target = trial_.target,
+                                                .speedup = trial_.speedup,
+                                                .role = trial_.role,
+                                                .grain = grain,
+                                                .baseline = control,
+                                                .experiment = windows_[Step::kExperiment]});
 }
 
 }  // namespace causal

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <deque>
+#include <map>
 #include <optional>
 
 #include "commands/experiment/laboratory.h"
@@ -19,14 +21,24 @@ class WholeRuns {
   [[nodiscard]] PointId point() const { return point_; }
 
  private:
+  /// The runs of a trial.
+  enum class Step : std::uint8_t { kControl, kExperiment, kPlain, kSlowed };
+
   void count_run();
+  void plan_trial(Planner& planner);
+  [[nodiscard]] protocol::Pace pace_of(Step step) const;
+  Pair end_trial();
 
   Laboratory& lab_;
   PointId point_;
-  std::optional<Trial> trial_;
-  std::optional<Window> first_;
-  Nanoseconds delay_before_{};
-  Nanoseconds in_target_before_{};
+  Trial trial_;
+  Method method_;  ///< As it was when the trial began.
+  std::deque<Step> steps_;
+  std::map<Step, Window> windows_;
+  ThreadTotals totals_before_;
+  std::size_t threads_before_ = 0;
+  std::uint64_t lapses_before_ = 0;
+  Nanoseconds usual_time_{};
 };
 
 }  // namespace causal

@@ -46,6 +46,7 @@ struct ProfiledProgram::Parts {
   Nanoseconds last_report{};
   Nanoseconds next_report{};
   std::optional<Nanoseconds> terminated_at;
+  std::uint64_t lapses = 0;  ///< How often we were so late that the experiment had expired.
   bool is_drained = true;
   bool has_seen_threads = false;
   std::uint64_t recent_requests = 0;

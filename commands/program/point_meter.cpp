@@ -19,16 +19,13 @@ std::uint32_t PointMeter::add_probe(const std::string& name) {
   return index;
 }
 
-/// Little's law needs the number in flight weighted by virtual time. Each end of a step is weighted by the pace that
-/// held there, so that a request which starts a sped-up stretch does not borrow time from before it.
-Nanoseconds PointMeter::poll_in_flight(State& point, const protocol::PointCounters& counters, const Step& step) {
+/// By Little's law, from the number in flight at either end of a `step` of virtual time.
+Nanoseconds PointMeter::poll_in_flight(State& point, const protocol::PointCounters& counters, Nanoseconds step) {
   const auto in_flight = static_cast<std::int64_t>(counters.begins.count.load() - point.raw_visits);
-  const auto before =
-      static_cast<double>(std::exchange(point.polled_in_flight, std::clamp<std::int64_t>(in_flight, 0, 1 << 24)));
-  const auto after = static_cast<double>(point.polled_in_flight);
-  const double unexplained = step.virtual_time - step.real * (step.pace_before + step.pace_after) / 2;
-  const double area =
-      step.real * (before * step.pace_before + after * step.pace_after) / 2 + unexplained * (before + after) / 2;
+  const std::int64_t before = std::exchange(point.polled_in_flight, std::clamp<std::int64_t>(in_flight, 0, 1 << 24));
+  const auto corrections = static_cast<double>(counters.flight_correction.load());
+  const double area = corrections - std::exchange(point.corrections, corrections) +
+                      static_cast<double>(step.count()) * static_cast<double>(before + point.polled_in_flight) / 2;
   return Nanoseconds(static_cast<std::int64_t>(std::clamp(area, -1e15, 1e15)));
 }
 
@@ -38,14 +35,8 @@ void PointMeter::update(Nanoseconds now) {
         {entry.name, entry.tag == protocol::kLatencyPoint ? PointKind::kLatency : PointKind::kThroughput});
     points_.push_back({.index = entry.index});
   }
-  const Nanoseconds virtual_now = now - global_delay(shared_, now);
-  const float rate = shared_.ledger.rate_at(now.count());
-  const double pace = rate > 0 && rate < 1 ? 1 - rate : 1;
-  const bool is_first = last_real_ == Nanoseconds{};
-  const Step step{.real = is_first ? 0 : static_cast<double>((now - last_real_).count()),
-                  .virtual_time = is_first ? 0 : static_cast<double>((virtual_now - last_virtual_).count()),
-                  .pace_before = std::exchange(last_pace_, pace),
-                  .pace_after = pace};
+  const Nanoseconds virtual_now = now - virtual_lag(shared_, now);
+  const Nanoseconds step = last_real_ == Nanoseconds{} ? Nanoseconds{} : virtual_now - last_virtual_;
   last_real_ = now;
   last_virtual_ = virtual_now;
   for (State& point : points_) {

@@ -46,19 +46,12 @@ class PointMeter {
     std::uint64_t raw_visits = 0;
     std::uint64_t raw_flight = 0;
     std::int64_t polled_in_flight = 0;
+    double corrections = 0;
     Totals totals;
     Totals published;
   };
 
-  /// The step from one look to the next.
-  struct Step {
-    double real;
-    double virtual_time;
-    double pace_before;  ///< Virtual over real time at either end.
-    double pace_after;
-  };
-
-  static Nanoseconds poll_in_flight(State& point, const protocol::PointCounters& counters, const Step& step);
+  static Nanoseconds poll_in_flight(State& point, const protocol::PointCounters& counters, Nanoseconds step);
 
   protocol::Shared& shared_;
   Profile& profile_;
@@ -67,7 +60,6 @@ class PointMeter {
   bool needs_polling_ = false;
   Nanoseconds last_real_{};
   Nanoseconds last_virtual_{};
-  double last_pace_ = 1;
 };
 
 }  // namespace causal

@@ -9,11 +9,17 @@
 namespace causal {
 namespace {
 
-/// A point's progress while no delays were inserted.
+/// A point's progress as it is at full speed.
 struct Undisturbed {
   double visits = 0;
   double seconds = 0;
   double seconds_in_flight = 0;
+
+  void add(const Reading& reading) {
+    visits += static_cast<double>(reading.visits);
+    seconds += to_seconds(reading.virtual_time);
+    seconds_in_flight += to_seconds(reading.in_flight);
+  }
 };
 
 PointResult describe_point(const Profile& profile, PointId point) {
@@ -31,13 +37,16 @@ PointResult describe_point(const Profile& profile, PointId point) {
     if (const Reading* reading = find_reading(pair.experiment, point)) visits_in_windows += reading->visits;
     if (const Reading* reading = find_reading(pair.baseline, point)) {
       visits_in_windows += reading->visits;
-      baselines.visits += static_cast<double>(reading->visits);
-      baselines.seconds += to_seconds(reading->virtual_time);
-      baselines.seconds_in_flight += to_seconds(reading->in_flight);
+      baselines.add(*reading);
     }
   }
+  Undisturbed plain;
+  for (const Pair& check : profile.checks) {
+    const Reading* reading = find_reading(check.baseline, point);
+    if (check.role == Role::kControl && reading != nullptr) plain.add(*reading);
+  }
   if (result.visits == 0) result.visits = visits_in_windows;
-  const Undisturbed& calm = baselines.visits > 0 ? baselines : whole;
+  const Undisturbed& calm = plain.visits > 0 ? plain : baselines.visits > 0 ? baselines : whole;
   if (calm.seconds > 0) result.rate = calm.visits / calm.seconds;
   if (result.point.kind == PointKind::kLatency && calm.visits > 0) {
     result.mean_latency = from_seconds(calm.seconds_in_flight / calm.visits);
@@ -61,7 +70,8 @@ void rank_point(const Profile& profile, const std::vector<PairList>& by_target, 
   for (const Phase& phase : profile.phases) phase_shares.at(phase.target) = std::min(phase.share, 1.0);
   std::vector<Assessment> assessments;
   for (TargetId target = 0; target < by_target.size(); ++target) {
-    if (auto assessment = assess(profile.targets[target], by_target[target], phase_shares[target], question)) {
+    if (auto assessment =
+            assess(profile.targets[target], by_target[target], profile.checks, phase_shares[target], question)) {
       assessments.push_back(std::move(*assessment));
     }
   }
@@ -87,6 +97,8 @@ std::string_view verdict_name(Verdict verdict) {
       return "no effect";
     case Verdict::kContention:
       return "contention";
+    case Verdict::kUnreliable:
+      return "unreliable";
     case Verdict::kNotEnoughData:
       break;
   }

@@ -5,14 +5,15 @@
 #include <string_view>
 #include <vector>
 
+#include "experiments/checks/self_check.h"
 #include "experiments/estimate/curve.h"
 #include "libcausal/profile/profile.h"
 
 namespace causal {
 
-enum class Verdict : std::uint8_t { kPays, kSaturates, kNoEffect, kContention, kNotEnoughData };
+enum class Verdict : std::uint8_t { kPays, kSaturates, kNoEffect, kContention, kNotEnoughData, kUnreliable };
 
-/// `pays`, `saturates`, `no effect`, `contention` or `not enough data`.
+/// `pays`, `saturates`, `no effect`, `contention`, `not enough data` or `unreliable`.
 std::string_view verdict_name(Verdict verdict);
 
 constexpr bool pays(Verdict verdict) { return verdict == Verdict::kPays || verdict == Verdict::kSaturates; }
@@ -32,12 +33,14 @@ struct TargetResult {
   std::vector<CurvePoint> p50;    ///< The gain in median latency, where requests had ids.
   std::vector<CurvePoint> p99;
   std::optional<Fit> fit;
+  std::optional<SelfCheck> check;  ///< Every interval here allows for its error.
+  bool has_time_to_spare = false;  ///< The rate is set from outside, so the gains are none.
 };
 
 struct PointResult {
   Point point;
   std::uint64_t visits = 0;
-  double rate = 0;  ///< Visits a second, with no delays inserted.
+  double rate = 0;  ///< Visits a second, at full speed.
   std::optional<Nanoseconds> mean_latency;
   int speedup = kUsualSpeedup;      ///< The speedup at which targets are compared.
   std::vector<TargetResult> lines;  ///< Each list is best first.

@@ -28,7 +28,7 @@ std::optional<Warning> baseline_drift(const Profile& profile, PointId point) {
   std::vector<double> log_costs;
   for (const Pair& pair : profile.pairs) {
     const Reading* reading = find_reading(pair.baseline, point);
-    if (reading == nullptr || reading->visits == 0) continue;
+    if (reading == nullptr || reading->visits == 0 || pair.grain != profile.pairs.back().grain) continue;
     const double cost = to_seconds(is_latency ? reading->in_flight : reading->virtual_time);
     if (cost > 0) log_costs.push_back(std::log(cost / static_cast<double>(reading->visits)));
   }

@@ -66,17 +66,17 @@ std::optional<Measurement> measure_gain(const PairList& pairs, PointId point, Me
   return batch_means(costs);
 }
 
-PairList at_highest_washout(PairList pairs) {
-  int highest = 0;
-  for (const Pair* pair : pairs) highest = std::max(highest, pair->washout);
-  std::erase_if(pairs, [&](const Pair* pair) { return pair->washout < highest; });
+PairList latest_generation(PairList pairs) {
+  std::pair<int, int> latest;
+  for (const Pair* pair : pairs) latest = std::max(latest, pair->generation());
+  std::erase_if(pairs, [&](const Pair* pair) { return pair->generation() < latest; });
   return pairs;
 }
 
 std::optional<Estimate> estimate_gain(std::span<const Pair> pairs, PointId point, Metric metric) {
   PairList list;
   for (const Pair& pair : pairs) list.push_back(&pair);
-  const auto measurement = measure_gain(at_highest_washout(list), point, metric);
+  const auto measurement = measure_gain(latest_generation(list), point, metric);
   if (!measurement) return std::nullopt;
   return measurement->estimate;
 }

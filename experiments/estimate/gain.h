@@ -35,8 +35,8 @@ const Reading* find_reading(const Window& window, PointId point);
 /// Takes every pair given, in time order, and weights by no phase. Nothing when either side has too few visits.
 std::optional<Measurement> measure_gain(const PairList& pairs, PointId point, Metric metric);
 
-/// Leaves out the pairs that a higher washout level superseded.
-PairList at_highest_washout(PairList pairs);
+/// Leaves out the pairs that a finer grain or a higher washout level superseded.
+PairList latest_generation(PairList pairs);
 
 /// The gain from an ad-hoc list of pairs of one target and speedup, whatever their roles.
 std::optional<Estimate> estimate_gain(std::span<const Pair> pairs, PointId point, Metric metric);

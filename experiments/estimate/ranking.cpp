@@ -9,7 +9,7 @@ namespace causal {
 namespace {
 
 constexpr double kFalseDiscoveryRate = 0.05;
-// Inserting delays disturbs a program by about this much, so a smaller gain of a large target is not believed.
+// Stretching disturbs a program by about this much, so a smaller gain of a large target is not believed.
 constexpr double kLeastGain = 1;
 // An interval that ends below this rules out a useful gain. For the largest targets, three times this does.
 constexpr double kNegligibleGain = 2;
@@ -35,9 +35,11 @@ const Estimate& telling_estimate(const TargetResult& result) {
 Verdict judge(const Assessment& assessment, double significant) {
   const TargetResult& result = assessment.result;
   const Estimate& estimate = telling_estimate(result);
+  if (result.check && !result.check->passed) return Verdict::kUnreliable;
   if (!estimate.interval) return Verdict::kNotEnoughData;
   const bool is_finding = is_testable(result) && estimate.p_value <= significant;
-  if (is_finding && std::abs(estimate.gain) >= std::min(kLeastGain, assessment.ceiling / 3)) {
+  const double disturbance = result.check ? std::min(result.check->error, assessment.ceiling / 5) : 0;
+  if (is_finding && std::abs(estimate.gain) >= std::max(std::min(kLeastGain, assessment.ceiling / 3), disturbance)) {
     if (estimate.gain < 0) return Verdict::kContention;
     const bool flattens = result.fit && result.fit->knee && result.fit->slope_interval.low > 0 &&
                           result.fit->knee->slope_after < kFlatSlope * result.fit->slope;

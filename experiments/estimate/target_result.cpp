@@ -54,13 +54,13 @@ double visits_in(const Window& window) {
   return std::max(visits, 1.0);
 }
 
-/// Delays stretch an experiment, so either side is set against the time that its visits take in the baseline.
+/// Either side is set against the virtual time that its visits take in the baseline.
 double share_in(const PairList& pairs, Window Pair::*side) {
   double in_target = 0;
   double elapsed = 0;
   for (const Pair* pair : pairs) {
     in_target += to_seconds((pair->*side).in_target) * visits_in(pair->baseline) / visits_in(pair->*side);
-    elapsed += to_seconds(pair->baseline.real_time);
+    elapsed += to_seconds(pair->baseline.real_time - pair->baseline.delay);
   }
   return elapsed > 0 ? in_target / elapsed : 0;
 }
@@ -94,16 +94,44 @@ Evidence evidence_at(const CurvePoint& headline, int speedup) {
   return {pairs, estimate.gain, pairs > 1 ? estimate.error * estimate.error * pairs : 0};
 }
 
+void for_each_gain(TargetResult& result, auto change) {
+  change(result.headline.speedup, result.headline.estimate);
+  for (std::vector<CurvePoint>* const curve : {&result.curve, &result.p50, &result.p99}) {
+    for (CurvePoint& point : *curve) change(point.speedup, point.estimate);
+  }
+  if (!result.fit) return;
+  for (CurvePoint& point : result.fit->band) change(point.speedup, point.estimate);
+  change(result.fit->greatest.speedup, result.fit->greatest.estimate);
+  if (result.fit->knee) change(result.fit->knee->speedup, result.fit->knee->estimate);
+}
+
+void heed(Witnesses witnesses, const Question& question, TargetResult& result) {
+  if (witnesses.limit) witnesses.limit = scaled(*witnesses.limit, result.phase_share);
+  result.has_time_to_spare = question.kind == PointKind::kThroughput && cannot_gain(witnesses);
+  if (result.has_time_to_spare) {
+    result.fit.reset();
+    for_each_gain(result, [&](int speedup, Estimate& gain) { gain = no_gain(witnesses, speedup, gain.pairs); });
+  }
+  const CurvePoint headline = result.headline;
+  result.check = check_gain(witnesses, headline.estimate, headline.speedup,
+                            gain_ceiling(result.share, headline.speedup, question.in_flight));
+  if (!result.check) return;
+  const bool has_passed = result.check->passed;
+  const double error_per_point = result.check->error / headline.speedup;
+  for_each_gain(result,
+                [&](int speedup, Estimate& gain) { gain = widened(gain, error_per_point * speedup, has_passed); });
+}
+
 }  // namespace
 
-std::optional<Assessment> assess(const Target& target, const PairList& every_pair, double phase_share,
-                                 const Question& question) {
-  const PairList pairs = at_highest_washout(every_pair);
+std::optional<Assessment> assess(const Target& target, const PairList& every_pair, std::span<const Pair> checks,
+                                 double phase_share, const Question& question) {
+  const PairList pairs = latest_generation(every_pair);
   if (pairs.empty()) return std::nullopt;
   TargetResult result{.target = target, .phase_share = phase_share, .pairs = pairs.size()};
   result.share = share_of_time(pairs) * result.phase_share;
   if (!draw_curve(result, pairs, question)) return std::nullopt;
-  const Evidence evidence = evidence_at(result.headline, question.speedup);
+  Evidence evidence = evidence_at(result.headline, question.speedup);
 
   PairList confirming = pairs;
   std::erase_if(confirming, [](const Pair* pair) { return pair->role != Role::kConfirm; });
@@ -115,6 +143,10 @@ std::optional<Assessment> assess(const Target& target, const PairList& every_pai
     result.p99 = measure_series(published, question.point, Metric::kP99Latency, result.phase_share).points;
   }
   const double ceiling = gain_ceiling(result.share, question.speedup, question.in_flight);
+  const Witnesses witnesses =
+      hear_witnesses(checks, pairs.front()->target, pairs.front()->grain, question.point, main_metric(question.kind));
+  heed(witnesses, question, result);
+  if (result.has_time_to_spare) evidence.gain = 0;
   return Assessment{std::move(result), evidence, ceiling};
 }
 

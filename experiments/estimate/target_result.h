@@ -23,7 +23,7 @@ struct Assessment {
 };
 
 /// Nothing when the target's windows saw too few visits for any figure.
-std::optional<Assessment> assess(const Target& target, const PairList& pairs, double phase_share,
-                                 const Question& question);
+std::optional<Assessment> assess(const Target& target, const PairList& pairs, std::span<const Pair> checks,
+                                 double phase_share, const Question& question);
 
 }  // namespace causal

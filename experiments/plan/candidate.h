@@ -4,6 +4,7 @@
 #include <cstddef>
 #include <deque>
 #include <optional>
+#include <utility>
 
 #include "experiments/estimate/tally.h"
 #include "libcausal/profile/experiments.h"
@@ -13,8 +14,8 @@ namespace causal {
 struct Candidate {
   TargetKind kind = TargetKind::kLine;
   double share = 0;
-  int washout = 0;
-  std::size_t screens = 0;  ///< Trials handed out, whether or not they were observed.
+  std::pair<int, int> generation;  ///< Of the pairs that count.
+  std::size_t screens = 0;         ///< Trials handed out, whether or not they were observed.
   std::size_t confirms = 0;
   std::size_t curve_trials = 0;
   Tally screened;  ///< Gains at the reference speedup, of screening pairs.

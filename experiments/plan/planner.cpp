@@ -15,7 +15,7 @@ namespace {
 // The places of each kind's ranking that the planner works to get right.
 constexpr std::size_t kPodium = 3;
 // Any first few of these spread over the range, and the usual speedup recurs so that its gain is measured well.
-constexpr std::array kCurveSpeedups{kUsualSpeedup, 20, 80, kUsualSpeedup, 35, 10, 90, kUsualSpeedup, 25, 65};
+constexpr std::array kCurveSpeedups{kUsualSpeedup, 20, 70, kUsualSpeedup, 35, 10, 80, kUsualSpeedup, 25, 60};
 // A curve is begun once the gain at the usual speedup should stand this many standard errors from zero.
 constexpr double kSurenessBeforeCurve = 5;
 constexpr double kFewestConfirmsBeforeCurve = 5;
@@ -185,23 +185,27 @@ Trial Planner::begin_trial(TargetId target, int speedup, Role role) {
 
 void Planner::observe(const Pair& pair, PointId primary) {
   ++pairs_;
+  if (pair.grain > std::exchange(grain_, pair.grain)) {
+    for (auto& [target, stale] : candidates_) stale = {.kind = stale.kind, .share = stale.share};
+    screens_ = confirms_ = 0;
+  }
   const auto found = candidates_.find(pair.target);
   const Reading* baseline = find_reading(pair.baseline, primary);
   const Reading* experiment = find_reading(pair.experiment, primary);
   if (found == candidates_.end() || baseline == nullptr || experiment == nullptr) return;
   Candidate& candidate = found->second;
-  if (pair.washout > candidate.washout) {
-    // Its pairs so far saw a backlog drain, and will not be published.
+  if (pair.generation() > candidate.generation) {
+    // Its pairs so far were too coarse or saw a backlog drain, and will not be published.
     candidate = {.kind = candidate.kind,
                  .share = candidate.share,
-                 .washout = pair.washout,
+                 .generation = pair.generation(),
                  .confirms = options_.fixed_targets ? candidate.confirms : 0};
   }
   if (baseline->in_flight.count() > 0 && baseline->virtual_time.count() > 0) {
     in_flight_.add(to_seconds(baseline->in_flight) / to_seconds(baseline->virtual_time));
   }
   const std::optional<double> raw = bounded_gain(*baseline, *experiment);
-  if (!raw || pair.washout < candidate.washout || pair.speedup != reference_speedup_) return;
+  if (!raw || pair.generation() < candidate.generation || pair.speedup != reference_speedup_) return;
 
   const double gain = *raw;
   if (candidate.last_gain) noise_.add_difference(gain - *candidate.last_gain);

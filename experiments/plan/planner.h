@@ -66,6 +66,7 @@ class Planner {
   std::map<TargetId, Candidate> candidates_;
   NoiseLevel noise_;
   Tally in_flight_;  ///< The mean number of requests in flight, when the primary point is one of latency.
+  int grain_ = 0;
   std::size_t screens_ = 0;
   std::size_t confirms_ = 0;
   std::size_t pairs_ = 0;

@@ -9,7 +9,7 @@
 #define COZ_BEGIN(name) CAUSAL_BEGIN(name)
 #define COZ_END(name) CAUSAL_END(name)
 
-/* Around a way of waiting that the runtime cannot see, such as a lock that only spins. */
+/* Around a way of waiting that the runtime cannot see, which then needs no fine ticks. */
 #define COZ_PRE_BLOCK CAUSAL_DETAIL_CALL("_coz_pre_block", (void), ())
 #define COZ_POST_BLOCK(woken_by_thread) CAUSAL_DETAIL_CALL("_coz_post_block", (int), (woken_by_thread))
 #define COZ_CATCH_UP CAUSAL_DETAIL_CALL("_coz_add_delays", (void), ())

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "libcausal/process/shared_memory.h"
+
 namespace causal {
 namespace {
 
@@ -51,12 +53,18 @@ bool ExperimentPublisher::set_target(std::uint32_t identity, std::span<const Tar
   return used == wanted;
 }
 
-void ExperimentPublisher::begin(int speedup, Nanoseconds now) {
+void ExperimentPublisher::begin(const protocol::Pace& pace, Nanoseconds unit, Nanoseconds now) {
   ranges_in_use_ = ranges_next_;
-  shared_.board.experiments[++epoch_ % 2] = {
-      .target = target_, .ranges = ranges_in_use_, .speedup = static_cast<float>(speedup) / 100, .began = now.count()};
+  const Nanoseconds lag = virtual_lag(shared_, now);
+  ++epoch_;
+  shared_.board.experiments[epoch_ % 2] = {.epoch = epoch_,
+                                           .target = target_,
+                                           .ranges = ranges_in_use_,
+                                           .pace = pace,
+                                           .unit = unit.count(),
+                                           .began = now.count(),
+                                           .lag = lag.count()};
   shared_.board.epoch.store(epoch_, std::memory_order_release);
-  shared_.ledger.restart(now.count());
 }
 
 }  // namespace causal

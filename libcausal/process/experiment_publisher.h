@@ -28,8 +28,8 @@ class ExperimentPublisher {
   void add_spin_loop(AddressRange range);
   /// Takes effect with the next `begin`. False if the target is too large to publish whole.
   bool set_target(std::uint32_t identity, std::span<const TargetClause> clauses);
-  /// Forgives all debts and goes on with `speedup` percent.
-  void begin(int speedup, Nanoseconds now);
+  /// Begins a window. `unit` is the usual time between visits, or zero.
+  void begin(const protocol::Pace& pace, Nanoseconds unit, Nanoseconds now);
 
  private:
   protocol::Shared& shared_;

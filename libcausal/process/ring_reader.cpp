@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "libcausal/protocol/ledger.h"
+#include "libcausal/protocol/time.h"
 
 namespace causal {
 namespace {

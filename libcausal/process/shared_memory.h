@@ -23,9 +23,9 @@ class SharedMemory {
   protocol::Shared* shared_ = nullptr;
 };
 
-/// The ledger's global delay at a reading of the monotonic clock, kept to what is possible.
-inline Nanoseconds global_delay(const protocol::Shared& shared, Nanoseconds now) {
-  return std::clamp(Nanoseconds(shared.ledger.delay_at(now.count())), Nanoseconds{}, now);
+/// How far virtual time is behind a reading of the monotonic clock, kept to what is possible.
+inline Nanoseconds virtual_lag(const protocol::Shared& shared, Nanoseconds now) {
+  return std::clamp(Nanoseconds(shared.board.lag_at(now.count())), Nanoseconds{}, now);
 }
 
 /// Fills in what the runtime must know about this process and machine.

@@ -3,6 +3,7 @@
 
 #include <cstdint>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include "libcausal/profile/samples.h"
@@ -56,13 +57,29 @@ struct Reading {
 struct Window {
   Nanoseconds start{};  ///< Since the run began.
   Nanoseconds real_time{};
-  Nanoseconds delay{};      ///< The delay inserted.
+  Nanoseconds delay{};      ///< Real time less virtual time.
   Nanoseconds in_target{};  ///< Time spent in the target, summed over threads.
   std::vector<Reading> readings;
 };
 
-/// Fixed before a pair runs. Plans are made from the first kind and results published from the second.
-enum class Role : std::uint8_t { kScreen, kConfirm };
+/// Fixed before a pair runs.
+enum class Role : std::uint8_t {
+  kScreen,    ///< Plans are made from these,
+  kConfirm,   ///< and results published from these.
+  kControl,   ///< A check: a plain window, and one with everything stretched.
+  kSlowdown,  ///< A check: the second window has the target really slower, by `speedup` percent.
+};
+
+/// What, by the signs at the time, the stretching could not reach.
+enum class Escape : std::uint8_t {
+  kUnknown,
+  kOwnSchedule,
+  kOutsideClients,
+  kUnseenWaits,
+  kQuota,
+  kNoFineTicks,
+  kHotLock,
+};
 
 /// An experiment and the baseline beside it.
 struct Pair {
@@ -72,8 +89,13 @@ struct Pair {
   /// How often the lead-in was lengthened to let a backlog settle. A target's pairs of its highest level supersede
   /// those of lower levels, which saw the backlog drain.
   int washout = 0;
+  /// How often the ticks had been made finer. It supersedes as `washout` does, and comes before it.
+  int grain = 0;
+  Escape escape = Escape::kUnknown;  ///< Of a control.
   Window baseline;
   Window experiment;
+
+  [[nodiscard]] std::pair<int, int> generation() const { return {grain, washout}; }
 };
 
 /// The share of the run so far in which a target was being executed at all. Its pairs speak for that share alone.

@@ -33,6 +33,7 @@ enum Record : std::uint32_t {
   kElapsed = 14,
   kEnd = 15,
   kPhase = 16,
+  kCheck = 17,
 };
 
 /// A new thread, or a new name for a known one.
@@ -168,6 +169,8 @@ void fields(Is<Pair> auto& pair, auto&& field) {
   field(4, pair.washout);
   field(6, pair.baseline);
   field(7, pair.experiment);
+  field(8, pair.grain);
+  field(9, pair.escape);
 }
 
 void fields(Is<Phase> auto& phase, auto&& field) {

@@ -57,6 +57,7 @@ struct Profile {
   std::vector<Progress> progress;
   std::vector<Request> requests;
   std::vector<Pair> pairs;
+  std::vector<Pair> checks;  ///< Pairs that test the others.
   std::vector<Phase> phases;
 };
 

@@ -105,6 +105,7 @@ std::string ProfileEncoder::next_block(const Profile& profile, Ending ending) {
   for (const Warning& warning : take_new(profile.warnings, warnings_)) put(schema::kWarning, warning);
 
   put(schema::kPair, profile.pairs);
+  put(schema::kCheck, profile.checks);
   put(schema::kPhase, profile.phases);
   put(schema::kUsage, profile.usage);
   put(schema::kProgress, profile.progress);

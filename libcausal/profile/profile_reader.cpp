@@ -59,6 +59,8 @@ class RecordDecoder {
         return read(in, profile_.requests);
       case schema::kPair:
         return read(in, profile_.pairs);
+      case schema::kCheck:
+        return read(in, profile_.checks);
       case schema::kPhase:
         return read(in, profile_.phases);
       case schema::kElapsed:

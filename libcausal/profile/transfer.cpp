@@ -44,6 +44,7 @@ void for_each_event_list(Profile& profile, auto visit) {
   visit(profile.progress);
   visit(profile.requests);
   visit(profile.pairs);
+  visit(profile.checks);
   visit(profile.phases);
 }
 
@@ -85,12 +86,14 @@ void Transfer::copy_events(const Profile& from, Nanoseconds offset) {
     request.end_thread = thread(from, request.end_thread);
   });
   append_events(into_.phases, from.phases, offset, [&](Phase& phase) { phase.target = target(from, phase.target); });
-  append_events(into_.pairs, from.pairs, offset, [&](Pair& pair) {
+  const auto renumber_pair = [&](Pair& pair) {
     pair.target = target(from, pair.target);
     for (Window* window : {&pair.baseline, &pair.experiment}) {
       for (Reading& reading : window->readings) reading.point = points_[reading.point];
     }
-  });
+  };
+  append_events(into_.pairs, from.pairs, offset, renumber_pair);
+  append_events(into_.checks, from.checks, offset, renumber_pair);
 }
 
 void Transfer::copy_targets(const Profile& from) {

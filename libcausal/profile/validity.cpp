@@ -49,7 +49,8 @@ class Checker {
 
   bool operator()(const Pair& pair) const {
     return pair.target < profile_.targets.size() && pair.speedup >= 0 && pair.speedup <= 100 &&
-           pair.role <= Role::kConfirm && pair.washout >= 0 && (*this)(pair.baseline) && (*this)(pair.experiment);
+           pair.role <= Role::kSlowdown && pair.washout >= 0 && pair.grain >= 0 && pair.escape <= Escape::kHotLock &&
+           (*this)(pair.baseline) && (*this)(pair.experiment);
   }
 
   bool operator()(const Phase& phase) const {
@@ -91,7 +92,9 @@ std::optional<std::string> find_defect(const Profile& profile) {
   if (!valid.all(profile.usage)) return defect("a thread's usage");
   if (!valid.all(profile.progress)) return defect("a record of progress");
   if (!valid.all(profile.requests)) return defect("a request");
-  if (!valid.all(profile.pairs)) return defect("an experiment");
+  const auto is_check = [](const Pair& pair) { return pair.role > Role::kConfirm; };
+  if (!valid.all(profile.pairs) || std::ranges::any_of(profile.pairs, is_check)) return defect("an experiment");
+  if (!valid.all(profile.checks) || !std::ranges::all_of(profile.checks, is_check)) return defect("a check");
   if (!valid.all(profile.phases)) return defect("a target's phase");
   return std::nullopt;
 }

@@ -7,7 +7,7 @@
 #include <span>
 
 #include "libcausal/protocol/code_address.h"
-#include "libcausal/protocol/ledger.h"
+#include "libcausal/protocol/pace.h"
 #include "libcausal/protocol/records.h"
 
 namespace causal::protocol {
@@ -91,23 +91,34 @@ inline bool in_target(const Moment& moment, const TargetRanges& target, const Sc
   return std::any_of(target.clauses, end, [&](const Clause& clause) { return belongs(moment, clause, target, scope); });
 }
 
-struct Experiment {
-  std::uint32_t target;  ///< The same number whenever the same target is meant; 0 for none.
-  std::uint32_t ranges;  ///< Which of `ExperimentBoard::targets` holds it.
-  float speedup;         ///< From 0 to 0.9.
-  Nanos began;
-};
-
 /// The profiler fills the entry that is not in use, and then points to it.
 struct ExperimentBoard {
   alignas(64) std::atomic<std::uint32_t> epoch;
   std::atomic<std::uint32_t> scope_version;
-  /// The profiler keeps moving this on. Once it has passed, no delay is inserted: the profiler may be dead.
+  /// The profiler keeps moving this on. Once it has passed, no time is stretched: the profiler may be dead.
   std::atomic<Nanos> expiry;
   Experiment experiments[2];
   SpinLoops spin_loops;
   ScopeRanges scopes[2];
   TargetRanges targets[2];
+  alignas(64) std::atomic<Nanos> latest_virtual_time;
+
+  /// None if the program has written over it.
+  [[nodiscard]] Experiment current() const {
+    for (;;) {
+      const std::uint32_t seen = epoch.load(std::memory_order_acquire);
+      const Experiment experiment = experiments[seen % 2];
+      std::atomic_thread_fence(std::memory_order_acquire);
+      if (epoch.load(kRelaxed) == seen)
+        return experiment.epoch == seen && experiment.pace.is_sound() ? experiment : Experiment{};
+    }
+  }
+
+  /// How far virtual time is behind real time.
+  [[nodiscard]] Nanos lag_at(Nanos now) const { return current().lag_at(std::min(now, expiry.load(kRelaxed))); }
+
+  /// Virtual time for a clock: it never goes back, on any thread.
+  Nanos virtual_clock(Nanos now) { return raise_to(latest_virtual_time, now - lag_at(now)); }
 };
 
 }  // namespace causal::protocol

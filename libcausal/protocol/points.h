@@ -4,8 +4,8 @@
 #include <atomic>
 #include <cstdint>
 
-#include "libcausal/protocol/ledger.h"
 #include "libcausal/protocol/name_table.h"
+#include "libcausal/protocol/time.h"
 
 namespace causal::protocol {
 
@@ -48,6 +48,7 @@ struct alignas(64) PointCounters {
   Counter begins;
   FlightTime flight;                      ///< In virtual time.
   std::atomic<std::uint8_t> bare_begins;  ///< Coz's counters are in use, so `flight` is blind and must be polled for.
+  std::atomic<Nanos> flight_correction;   ///< To add to what is polled: see `speedup::FlightSkew`.
 };
 
 /// Lets a window begin and end on a visit: whoever first sees the wanted count writes down when.
@@ -57,7 +58,6 @@ struct alignas(64) Edge {
   std::atomic<std::uint64_t> answered;  ///< The `wanted` that the fields below belong to.
   std::uint64_t visits;
   Nanos time;
-  Nanos delay;
 };
 
 /// A request that has begun and has an id.
@@ -75,12 +75,14 @@ struct PointBoard {
   NameTable<kMaxPoints, 512> names;
   PointCounters counters[kMaxPoints];
   Edge edge;
+  /// Its index plus one. Only this one gets a `flight_correction`; others need fine ticks.
+  alignas(64) std::atomic<std::uint32_t> first_bare_point;
   /// One request in this many plus one is recorded, so that a busy server does not flood the rings.
   std::atomic<std::uint32_t> requests_skipped;
   OpenRequest open_requests[kMaxOpenRequests];
 
   /// Answers the edge if its visit has come.
-  void watch_edge(Nanos now, const Ledger& ledger) {
+  void watch_edge(Nanos now) {
     std::uint64_t wanted = edge.wanted.load(std::memory_order_acquire);
     if (wanted == 0) return;
     const PointCounters& point = counters[edge.point.load(kRelaxed) % kMaxPoints];
@@ -88,7 +90,6 @@ struct PointBoard {
     if (visits < wanted || !edge.wanted.compare_exchange_strong(wanted, 0)) return;
     edge.visits = visits;
     edge.time = now;
-    edge.delay = ledger.delay_at(now);
     edge.answered.store(wanted, std::memory_order_release);
   }
 };

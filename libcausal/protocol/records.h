@@ -47,8 +47,8 @@ struct ThreadEnd {
   char name[16];
   std::int64_t cpu;
   std::int64_t kernel;  ///< The part of `cpu`.
-  std::int64_t paused;  ///< Delay paid on the CPU, a part of `cpu`.
-  std::int64_t slept;   ///< Delay paid off the CPU.
+  std::int64_t paused;  ///< Pauses on the CPU, a part of `cpu`.
+  std::int64_t slept;   ///< Pauses off the CPU.
   std::uint64_t minor_faults;
   std::uint64_t major_faults;
   std::uint64_t voluntary_switches;

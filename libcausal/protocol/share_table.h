@@ -2,41 +2,30 @@
 
 #include <algorithm>
 #include <cstdint>
+#include <optional>
 
 namespace causal::protocol {
 
-/// For each kind of segment, the share of its time that recent samples found in the target.
-///
-/// A segment is what a thread does between two synchronisations, and its kind is where it starts. Most are shorter
-/// than the time between samples, so each earns credit by its kind's share and not by the luck of being sampled.
+/// For each key, the share of recent samples that were in the target. All zeros is its first state.
+/// Threads may share one without a lock: a race spoils one share for a few samples.
+template <std::uint32_t Size>
 class ShareTable {
  public:
-  struct Share {
-    float value = 0;
-    bool known = false;
-  };
-
-  [[nodiscard]] Share find(std::uint64_t key) const {
-    const Entry& entry = entries_[key % kSize];
-    return entry.check == check_of(key) ? Share{entry.share, true} : Share{};
+  [[nodiscard]] std::optional<float> find(std::uint64_t key) const {
+    const Entry entry = entries_[key % Size];
+    const bool is_sound = entry.check == check_of(key) && entry.share >= 0 && entry.share <= 1;
+    return is_sound ? std::optional(entry.share) : std::nullopt;
   }
 
-  /// Long enough to smooth out sampling, and about one window, so that one window's errors are not the next one's.
-  static constexpr float kMemory = 24;
-
-  /// `weight` and `memory` are in sampling periods.
-  void learn(std::uint64_t key, float in_target, float weight, float memory = kMemory) {
-    Entry& entry = entries_[key % kSize];
-    if (entry.check != check_of(key)) entry = {check_of(key), 0, 0};
-    weight = std::clamp(weight, kLeastWeight, memory);
-    entry.weight = std::min(entry.weight + weight, memory);
-    entry.share += (in_target - entry.share) * weight / entry.weight;
+  /// `weight` is above zero. Older samples fade once the weights add up to `memory`.
+  void learn(std::uint64_t key, bool in_target, float weight, float memory) {
+    Entry entry = find(key) ? entries_[key % Size] : Entry{check_of(key), 0, 0};
+    entry.weight = std::max(weight, std::min(entry.weight + weight, memory));
+    entry.share = std::clamp(entry.share + ((in_target ? 1.0F : 0.0F) - entry.share) * weight / entry.weight, 0.F, 1.F);
+    entries_[key % Size] = entry;
   }
 
  private:
-  static constexpr std::uint32_t kSize = 1024;
-  static constexpr float kLeastWeight = 1e-3F;
-
   struct Entry {
     std::uint32_t check;
     float share;
@@ -45,7 +34,10 @@ class ShareTable {
 
   static std::uint32_t check_of(std::uint64_t key) { return static_cast<std::uint32_t>(key >> 32) | 1; }
 
-  Entry entries_[kSize];
+  Entry entries_[Size];
 };
+
+/// What all threads have learnt, for those that have no samples of their own yet.
+using CommonShares = ShareTable<1 << 15>;
 
 }  // namespace causal::protocol

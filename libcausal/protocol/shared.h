@@ -8,7 +8,6 @@
 
 #include "libcausal/protocol/entry_patch.h"
 #include "libcausal/protocol/experiment.h"
-#include "libcausal/protocol/ledger.h"
 #include "libcausal/protocol/name_table.h"
 #include "libcausal/protocol/points.h"
 #include "libcausal/protocol/ring.h"
@@ -77,27 +76,31 @@ struct ModuleBoard {
 };
 
 /// The last call that may have woken a thread waiting on some object.
-struct alignas(32) Wake {
+struct alignas(64) Wake {
   std::atomic<Nanos> time;
-  std::atomic<Nanos> delay;
   std::atomic<std::int32_t> tid;
 };
 
-/// A set of ports, or of process ids cut to 16 bits.
-struct NumberSet {
-  std::atomic<std::uint64_t> bits[1024];
+/// When a thread last began a call on one core; `kNever` while one runs there.
+struct alignas(64) Core {
+  std::atomic<Nanos> left_at;
+};
 
-  void insert(std::uint16_t number) { bits[number / 64].fetch_or(1ULL << (number % 64), kRelaxed); }
-  [[nodiscard]] bool contains(std::uint16_t number) const {
-    return ((bits[number / 64].load(kRelaxed) >> (number % 64)) & 1) != 0;
+template <std::uint32_t Limit>
+struct NumberSet {
+  std::atomic<std::uint64_t> bits[Limit / 64];
+
+  void insert(std::uint32_t number) { bits[number % Limit / 64].fetch_or(1ULL << (number % 64), kRelaxed); }
+  [[nodiscard]] bool contains(std::uint32_t number) const {
+    return ((bits[number % Limit / 64].load(kRelaxed) >> (number % 64)) & 1) != 0;
   }
 };
 
 /// Tells which sockets have their other end in the profile.
 struct PeerBoard {
-  NumberSet processes;
-  NumberSet own_ports;
-  NumberSet client_ports;  ///< Where accepted local connections came from.
+  NumberSet<1 << 22> processes;  ///< The kernel's PID_MAX_LIMIT.
+  NumberSet<1 << 16> own_ports;
+  NumberSet<1 << 16> client_ports;  ///< Where accepted local connections came from.
   std::atomic<std::uint8_t> has_outside_clients;
 };
 
@@ -105,24 +108,24 @@ struct Losses {
   std::atomic<std::uint64_t> records;
   std::atomic<std::uint64_t> threads;  ///< Not sampled, for want of a slot, memory or a timer.
   std::atomic<std::uint64_t> points;
+  std::atomic<std::uint8_t> fine_ticks;  ///< Some thread could not have them.
 };
 
 struct Shared {
   static constexpr std::uint32_t kMaxThreads = 1 << 14;
   static constexpr std::uint32_t kRings = 64;
-  static constexpr std::uint32_t kWakes = 1024;
+  static constexpr std::uint32_t kWakes = 1 << 14;
+  static constexpr std::uint32_t kCores = 1 << 13;  ///< The most that a kernel can be built for.
 
   Settings settings;
   Losses losses;
-  Ledger ledger;
-  static_assert(kMaxThreads <= Ledger::kRunners);
-  /// Of forked children's first segments, for those that come after them. A race spoils one share for a while.
-  ShareTable children_shares;
+  CommonShares shares;
   ExperimentBoard board;
   PointBoard points;
   ModuleBoard modules;
   PeerBoard peers;
   Wake wakes[kWakes];
+  Core cores[kCores];
   std::atomic<std::uint32_t> next_slot;
   ThreadSlot slots[kMaxThreads];
   Ring rings[kRings];

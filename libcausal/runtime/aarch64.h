@@ -1,6 +1,8 @@
 // What the runtime needs to know about AArch64.
 #pragma once
 
+#include <ucontext.h>
+
 #include <cstddef>
 #include <cstdint>
 
@@ -24,6 +26,12 @@ inline long system_call(long number, long a, long b, long c, long d, long e, lon
 
 /// The frame pointer is saved by every function that calls another.
 [[gnu::always_inline]] inline void save_frame_registers() { asm volatile("" ::: "x19"); }
+
+// Fine ticks have never been run here, so no call is ever stopped.
+inline bool can_stop_calls() { return false; }
+inline std::uint64_t program_counter(const ucontext_t& context) { return context.uc_mcontext.pc; }
+inline void repeat_system_call(ucontext_t& /*context*/) {}
+inline void return_from_signal(ucontext_t& /*context*/) {}
 
 // The profiler plans no entry patches here.
 constexpr bool kCanPatch = false;

@@ -6,14 +6,25 @@
 #include <sys/timerfd.h>
 
 #include "libcausal/runtime/runtime.h"
+#include "libcausal/runtime/shared_cache.h"
 
 namespace causal::runtime {
 namespace {
 
 using protocol::WaitKind;
 
-/// By descriptor number, cut to 16 bits.
-std::atomic<bool> monotonic_timers[1 << 16];
+struct KnownEnd {
+  std::uint32_t epoch;
+  bool is_open;
+  FarEnd end;
+};
+
+SharedCache<KnownEnd, 4096> far_ends;
+SharedCache<int, 1 << 14> watched;
+
+const void* as_channel(std::uint64_t kind, std::uint64_t number) {
+  return reinterpret_cast<const void*>(protocol::mix(kind, number) | 1ULL << 63);
+}
 
 struct Endpoint {
   union {
@@ -46,13 +57,15 @@ bool has_profiled_owner(int unix_socket) {
   return process.shared->peers.processes.contains(owner.pid);
 }
 
-bool has_profiled_peer(int socket) {
+FarEnd far_end_of_socket(int socket) {
   const Endpoint peer(SYS_getpeername, socket);
   // A listener, or a socket for datagrams: anybody may be next. Taking that for a peer never invents a gain.
-  if (peer.family() == AF_UNSPEC) return true;
-  if (peer.family() == AF_UNIX) return has_profiled_owner(socket);
-  return peer.has_port() && process.shared->peers.own_ports.contains(peer.port()) &&
-         is_on_this_machine(peer, Endpoint(SYS_getsockname, socket));
+  if (peer.family() == AF_UNSPEC) return {{WaitKind::kNetwork, false}};
+  if (peer.family() == AF_UNIX) return {{WaitKind::kNetwork, !has_profiled_owner(socket)}};
+  const Endpoint own(SYS_getsockname, socket);
+  const bool is_profiled =
+      peer.has_port() && process.shared->peers.own_ports.contains(peer.port()) && is_on_this_machine(peer, own);
+  return {{WaitKind::kNetwork, !is_profiled}, as_channel(S_IFSOCK, peer.port() + own.port())};
 }
 
 bool is_timer(int descriptor) {
@@ -60,35 +73,60 @@ bool is_timer(int descriptor) {
   return kernel(SYS_timerfd_gettime, descriptor, &setting) == 0;
 }
 
-}  // namespace
-
-Wait wait_on(int descriptor) {
+FarEnd ask_kernel(int descriptor) {
   struct stat status {};
-  if (kernel(SYS_fstat, descriptor, &status) != 0) return {WaitKind::kOther, false};
+  if (kernel(SYS_fstat, descriptor, &status) != 0) return {{WaitKind::kOther, false}};
   switch (status.st_mode & S_IFMT) {
     case S_IFSOCK:
-      return {WaitKind::kNetwork, !has_profiled_peer(descriptor)};
+      return far_end_of_socket(descriptor);
     case S_IFIFO: {
       const auto& inherited = process.settings.inherited_pipes;
-      return {WaitKind::kPipe,
-              std::find(std::begin(inherited), std::end(inherited), status.st_ino) != std::end(inherited)};
+      const bool is_inherited =
+          std::find(std::begin(inherited), std::end(inherited), status.st_ino) != std::end(inherited);
+      return {{WaitKind::kPipe, is_inherited}, as_channel(S_IFIFO, status.st_ino)};
     }
     case S_IFCHR:
-      return {WaitKind::kOther, true};
+      return {{WaitKind::kOther, true}};
     default:
-      // Event and timer descriptors have no contents, though some kernels call them regular files.
-      if (is_timer(descriptor)) return {WaitKind::kSleep, true};
+      // Event and timer descriptors have no contents, though some kernels call them regular files. Under the virtual
+      // clock a timer is stretched already, as a peer is.
+      if (is_timer(descriptor)) return {{WaitKind::kSleep, !process.settings.virtual_clock}};
       const bool is_storage = (status.st_mode & S_IFMT) != 0 && status.st_blocks + status.st_size > 0;
-      return is_storage || S_ISBLK(status.st_mode) ? Wait{WaitKind::kDisk, true} : Wait{WaitKind::kCondition, false};
+      if (is_storage || S_ISBLK(status.st_mode)) return {{WaitKind::kDisk, true}};
+      return {{WaitKind::kCondition, false}, as_channel(0, descriptor)};
   }
 }
 
+}  // namespace
+
+FarEnd far_end_of(int descriptor) {
+  const std::uint32_t epoch = process.shared->board.epoch.load(kRelaxed);
+  KnownEnd known{};
+  if (far_ends.find(descriptor, known) && known.is_open && known.epoch == epoch) return known.end;
+  known = {epoch, true, ask_kernel(descriptor)};
+  far_ends.store(descriptor, known);
+  return known.end;
+}
+
+void forget_far_end(int descriptor) { far_ends.store(descriptor, {}); }
+
+void note_watched(int epoll, std::uint64_t data, int descriptor) {
+  watched.store(protocol::mix(protocol::mix(0, epoll), data), descriptor);
+}
+
+int watched_descriptor(int epoll, std::uint64_t data) {
+  int descriptor = -1;
+  return watched.find(protocol::mix(protocol::mix(0, epoll), data), descriptor) ? descriptor : -1;
+}
+
 void note_own_port(int socket) {
+  forget_far_end(socket);
   const Endpoint own(SYS_getsockname, socket);
   if (own.has_port()) process.shared->peers.own_ports.insert(own.port());
 }
 
 void note_accepted(int socket) {
+  forget_far_end(socket);
   protocol::PeerBoard& peers = process.shared->peers;
   const Endpoint peer(SYS_getpeername, socket);
   if (peer.has_port() && is_on_this_machine(peer, Endpoint(SYS_getsockname, socket))) {
@@ -97,14 +135,6 @@ void note_accepted(int socket) {
   } else if (peer.has_port() || (peer.family() == AF_UNIX && !has_profiled_owner(socket))) {
     peers.has_outside_clients.store(true, kRelaxed);
   }
-}
-
-void note_timer(int descriptor, bool is_monotonic) {
-  monotonic_timers[static_cast<std::uint16_t>(descriptor)].store(is_monotonic, kRelaxed);
-}
-
-bool is_monotonic_timer(int descriptor) {
-  return monotonic_timers[static_cast<std::uint16_t>(descriptor)].load(kRelaxed);
 }
 
 }  // namespace causal::runtime

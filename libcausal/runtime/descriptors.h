@@ -1,24 +1,25 @@
 // What is at the other end of a descriptor.
 #pragma once
 
-#include "libcausal/protocol/records.h"
+#include "libcausal/speedup/host.h"
 
 namespace causal::runtime {
 
-struct Wait {
-  protocol::WaitKind kind = protocol::WaitKind::kNone;
-  bool is_outside = false;  ///< No profiled thread ends it.
+struct FarEnd {
+  speedup::Wait wait;
+  const void* channel = nullptr;  ///< The same at both ends, where they have anything in common. It is no address.
 };
 
-/// Asks the kernel each time, since a descriptor can be closed and reused in many ways that we do not see.
-Wait wait_on(int descriptor);
+/// A descriptor can be closed and reused in many ways that we do not see, so an answer is kept for one window at most.
+FarEnd far_end_of(int descriptor);
+void forget_far_end(int descriptor);
+
+/// Which descriptor an event of an epoll set stands for; -1 if that is not known.
+void note_watched(int epoll, std::uint64_t data, int descriptor);
+int watched_descriptor(int epoll, std::uint64_t data);
 
 /// Notes that a profiled process holds the socket's local port.
 void note_own_port(int socket);
 void note_accepted(int socket);
-
-/// Timers have no type of their own in `fstat`.
-void note_timer(int descriptor, bool is_monotonic);
-bool is_monotonic_timer(int descriptor);
 
 }  // namespace causal::runtime

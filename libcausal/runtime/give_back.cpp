@@ -37,7 +37,7 @@ bool begin_giving_back(Thread& thread, const pthread_mutex_t* mutex) {
   if (!thread.try_occupy()) return false;
   std::uint8_t unmarked = 0;
   const bool gives_back = debt_in_call(thread) >= kLeastDebt && mark.compare_exchange_strong(unmarked, kGivingBack);
-  if (gives_back) note_wake(thread, mutex);
+  if (gives_back) stamp_wake_of(thread, mutex, now());
   thread.vacate();
   return gives_back;
 }

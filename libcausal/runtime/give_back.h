@@ -1,6 +1,6 @@
 // When a thread that has just got a mutex gives it back for a pause.
 //
-// Delay that accrued while the thread woke means that, in virtual time, it is not here yet. Others could take the mutex
+// While its wake is being stretched, the thread is not here yet. Others could take the mutex
 // meanwhile, and a pause that kept them out would start a convoy.
 #pragma once
 

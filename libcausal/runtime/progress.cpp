@@ -20,17 +20,17 @@ struct Stamp {
   Nanos virtual_time;
 };
 
-/// A thread that has just settled is at the global delay, which makes its stamps comparable with any other's.
+/// A thread that has just paused is on virtual time, which makes its stamps comparable with any other's.
 [[gnu::always_inline]] inline Stamp stamp() {
-  pass_fine_site();
+  pass_cheap_site();
   const Nanos time = now();
-  return {time, time - process.shared->ledger.delay_at(time)};
+  return {time, time - process.shared->board.lag_at(time)};
 }
 
 void count_visit(protocol::PointCounters& counters) {
   PointBoard& points = process.shared->points;
   const std::uint64_t visits = counters.visits.count.fetch_add(1, kRelaxed) + 1;
-  if (visits == points.edge.wanted.load(kRelaxed)) points.watch_edge(now(), process.shared->ledger);
+  if (visits == points.edge.wanted.load(kRelaxed)) points.watch_edge(now());
 }
 
 void begin_request(protocol::PointCounters& counters, Stamp time) {
@@ -86,7 +86,7 @@ protocol::OpenRequest& claim_request(std::uint64_t key) {
 }
 
 void visit_progress(const causal_point* handle, std::uint64_t /*id*/) {
-  pass_fine_site();
+  pass_cheap_site();
   count_visit(counters_of(handle));
 }
 
@@ -156,10 +156,12 @@ EXPORTED protocol::Counter* _coz_get_counter(int kind, const char* name) {
   protocol::PointCounters& counters = process.shared->points.counters[index];
   if (kind != CAUSAL_KIND_BEGIN) return &counters.visits;
   counters.bare_begins.store(true, kRelaxed);
+  std::uint32_t none = 0;
+  process.shared->points.first_bare_point.compare_exchange_strong(none, index + 1);
   return &counters.begins;
 }
 
-EXPORTED void _coz_add_delays() { pass_fine_site(); }
+EXPORTED void _coz_add_delays() { pass_cheap_site(); }
 
 EXPORTED void _coz_pre_block() {
   // The wait runs in the caller's frame or below it, but this may be a helper that returns first.
@@ -173,7 +175,7 @@ EXPORTED void _coz_post_block(int woken_by_thread) {
   Thread* const thread = locals.thread;
   if (thread == nullptr) return;
   if (woken_by_thread == 0 && is_experimenting() && thread->try_occupy()) {
-    time_to_stretch(*thread, now() - thread->account.call_began);
+    while (const Nanos more = time_to_stretch(*thread, now() - thread->stretching.clock.call_began())) sleep_for(more);
     thread->vacate();
   }
   leave(*thread, {.kind = WaitKind::kCondition});

@@ -12,10 +12,11 @@
 #include <cerrno>
 #include <string_view>
 
+#include "libcausal/runtime/library_bindings.h"
 #include "libcausal/runtime/modules.h"
-#include "libcausal/runtime/openmp_library.h"
 #include "libcausal/runtime/thread.h"
 #include "libcausal/runtime/tick_signal.h"
+#include "libcausal/runtime/virtual_timers.h"
 #include "libcausal/runtime/wrapper.h"
 
 namespace causal::runtime {
@@ -61,6 +62,7 @@ void take_process_id() {
 
 void continue_in_child() {
   take_process_id();
+  forget_all_timers();
   restart_thread_after_fork();
   release_ticks();
 }
@@ -97,7 +99,7 @@ void start() {
   if (process.settings.mode != protocol::Mode::kCount) install_tick_handler();
   start_first_thread();
   // A tick makes the kernel start a fork over, which a large one would do for ever.
-  pthread_atfork(hold_ticks, release_ticks, continue_in_child);
+  pthread_atfork(prepare_for_fork, release_ticks, continue_in_child);
   announce_loaded_modules();
 }
 
@@ -131,7 +133,7 @@ void send(protocol::RecordHeader header, std::span<const std::uint64_t> payload)
 /// and hear of each `dlopen` without a wrapper, which would break the search of `$ORIGIN`.
 EXPORTED void __gmon_start__() {
   if (ensure_started()) announce_module_at(__builtin_return_address(0));
-  bind_openmp_at(__builtin_return_address(0));
+  bind_libraries_at(__builtin_return_address(0));
 }
 
 /// AddressSanitizer otherwise refuses to run behind a preloaded library.

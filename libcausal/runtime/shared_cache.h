@@ -24,6 +24,7 @@ class SharedCache {
     Entry& entry = entries_[index_of(key)];
     std::uint32_t version = entry.version.load(std::memory_order_relaxed);
     if (version % 2 != 0 || !entry.version.compare_exchange_strong(version, version + 1)) return;
+    std::atomic_thread_fence(std::memory_order_release);
     entry.generation = generation();
     entry.key = key;
     entry.value = value;

@@ -7,7 +7,7 @@
 #include <ctime>
 #include <type_traits>
 
-#include "libcausal/protocol/ledger.h"
+#include "libcausal/protocol/time.h"
 
 #if defined(__x86_64__)
 #include "libcausal/runtime/x86_64.h"
@@ -36,6 +36,10 @@ long kernel(long number, A a = 0, B b = 0, C c = 0, D d = 0, E e = 0, F f = 0) {
 constexpr Nanos to_nanos(const timespec& time) {
   constexpr Nanos kFarSeconds = kNever / kSecond / 2;
   return std::clamp<Nanos>(time.tv_sec, -kFarSeconds, kFarSeconds) * kSecond + time.tv_nsec % kSecond;
+}
+
+constexpr bool is_valid(const timespec& time) {
+  return time.tv_sec >= 0 && time.tv_nsec >= 0 && time.tv_nsec < kSecond;
 }
 
 constexpr timespec to_timespec(Nanos time) { return {time / kSecond, time % kSecond}; }

@@ -52,7 +52,7 @@ void give_back(ThreadMemory* memory) {
 }
 
 /// Claims a slot, tells the profiler, and starts the ticks.
-bool enrol(Thread& thread) {
+bool enrol(Thread& thread, const Birth& birth) {
   protocol::Shared& shared = *process.shared;
   thread.tid = static_cast<int>(kernel(SYS_gettid));
   const Nanos time = now();
@@ -65,9 +65,12 @@ bool enrol(Thread& thread) {
     thread.slot->pid.store(process.pid, kRelaxed);
     thread.random = protocol::mix(thread.tid, time);
     send({.kind = protocol::RecordKind::kThreadStart, .tid = thread.tid, .time = time, .value = index});
-    open_account(thread);
+    locals.cheap_calls_left = 0;
+    thread.busy.store(true, kRelaxed);
     locals.thread = &thread;
     if (process.settings.mode != protocol::Mode::kCount) start_ticks(thread);
+    if (is_experimenting()) start_stretching(thread, birth);
+    thread.vacate();
     return true;
   }
   shared.losses.threads.fetch_add(1, kRelaxed);
@@ -75,16 +78,15 @@ bool enrol(Thread& thread) {
   return false;
 }
 
-void begin_thread(ThreadMemory* memory, std::uintptr_t stack_top, std::size_t stack_size) {
+void begin_thread(ThreadMemory* memory, std::uintptr_t stack_top, std::size_t stack_size, const Birth& birth) {
   Thread& thread = memory->thread;
-  thread.busy.store(false, kRelaxed);
   stack_top &= ~(sizeof stack_top - 1);
   thread.stack = {stack_top - std::min(stack_size, stack_top), stack_top};
   for (PlainRequest& request : thread.requests) request = {};
   install_signal_stack(thread);
   memory->is_ending = false;
   pthread_setspecific(end_of_thread, memory);
-  enrol(thread);
+  enrol(thread, birth);
 }
 
 void send_totals(const Thread& thread, std::uint8_t flags) {
@@ -93,8 +95,8 @@ void send_totals(const Thread& thread, std::uint8_t flags) {
   protocol::ThreadEnd totals{
       .cpu = read_cpu_clock(),
       .kernel = usage.ru_stime.tv_sec * kSecond + usage.ru_stime.tv_usec * kMicrosecond,
-      .paused = thread.slot->paused.load(kRelaxed),
-      .slept = thread.slot->slept.load(kRelaxed),
+      .paused = thread.slot->totals.paused.load(kRelaxed),
+      .slept = thread.slot->totals.slept.load(kRelaxed),
       .minor_faults = static_cast<std::uint64_t>(usage.ru_minflt),
       .major_faults = static_cast<std::uint64_t>(usage.ru_majflt),
       .voluntary_switches = static_cast<std::uint64_t>(usage.ru_nvcsw),
@@ -104,6 +106,15 @@ void send_totals(const Thread& thread, std::uint8_t flags) {
   send_struct({.kind = protocol::RecordKind::kThreadEnd, .flags = flags, .tid = thread.tid, .time = now()}, totals);
 }
 
+/// Takes the pause that is owed, since the end wakes whoever waits for `object`.
+void announce_end(Thread& thread, const void* object) {
+  if (!is_experimenting()) return note_waker(thread, object);
+  constexpr std::uint64_t kEndSite = 1;
+  stretch_before_unseen_call(thread, kEndSite);
+  stamp_wake_of(thread, object, now());
+  RealHost::core_left_at().store(now(), kRelaxed);
+}
+
 void end_thread(void* value) {
   auto* const memory = static_cast<ThreadMemory*>(value);
   // Our key is the first, so the program's destructors are still to come. Setting it again gets us a second round.
@@ -111,13 +122,13 @@ void end_thread(void* value) {
   Thread& thread = memory->thread;
   thread.busy.store(true, kRelaxed);
   if (locals.thread != nullptr) {
-    if (is_experimenting()) close_account(thread);
-    note_wake(thread, reinterpret_cast<const void*>(pthread_self()));
+    announce_end(thread, reinterpret_cast<const void*>(pthread_self()));
+    delete_fine_timer(thread);
     stop_ticks(thread);
     send_totals(thread, 0);
   }
   locals.thread = nullptr;
-  locals.fine_calls_left = 0;
+  locals.cheap_calls_left = 0;
   if (remove_signal_stack(thread)) give_back(memory);
 }
 
@@ -129,17 +140,19 @@ void* prepare_thread(const ThreadStart& start) {
   return memory;
 }
 
+void note_creation(void* prepared) { static_cast<ThreadMemory*>(prepared)->start.birth.asked_at = now(); }
+
 void abandon_thread(void* prepared) { give_back(static_cast<ThreadMemory*>(prepared)); }
 
 void* run_thread(void* prepared) {
   auto* const memory = static_cast<ThreadMemory*>(prepared);
-  const ThreadStart start = memory->start;
+  ThreadStart start = memory->start;
+  start.birth.born_at = now();
   locals.program_blocks_ticks = start.program_blocks_ticks;
   // glibc puts the thread's descriptor at the top of its stack.
   const auto here = reinterpret_cast<std::uintptr_t>(&start);
   const std::uintptr_t top = pthread_self() - here < start.stack_size ? pthread_self() : here;
-  begin_thread(memory, top, start.stack_size);
-  pass_site(start.site);
+  begin_thread(memory, top, start.stack_size, start.birth);
   return start.routine(start.argument);
 }
 
@@ -150,22 +163,34 @@ void start_first_thread() {
   constexpr std::uint64_t kLongestTrustedStack = 64 << 20;
   rlimit limit{};
   kernel(SYS_prlimit64, 0, RLIMIT_STACK, nullptr, &limit);
+  // The CPU clock runs on through `exec`, and what came before that is stretched already.
+  const Nanos time = now();
+  const Nanos worked = std::min(read_cpu_clock(), time - wake_of(kOwnExec, process.pid).time.load(kRelaxed));
   begin_thread(memory, reinterpret_cast<std::uintptr_t>(__libc_stack_end),
-               std::min<std::uint64_t>(limit.rlim_cur, kLongestTrustedStack));
+               std::min<std::uint64_t>(limit.rlim_cur, kLongestTrustedStack), {.born_at = time, .worked = worked});
+}
+
+void prepare_for_fork() {
+  Thread* const thread = locals.thread;
+  if (thread != nullptr && is_experimenting() && thread->try_occupy()) {
+    stretch_before_unseen_call(*thread, site_of_offspring(*thread));
+    thread->vacate();
+  }
+  hold_ticks();
 }
 
 void restart_thread_after_fork() {
   Thread* const thread = locals.thread;
-  if (thread == nullptr || !enrol(*thread) || !is_experimenting() || !thread->try_occupy()) return;
-  begin_as_child(*thread, site_of_offspring(*thread));
-  thread->vacate();
+  forget_fine_timers(thread);
+  if (thread == nullptr) return;
+  if (!is_experimenting()) return static_cast<void>(enrol(*thread, {}));
+  enrol(*thread, {site_of_offspring(*thread), thread->stretching.clock.now(), now(), read_cpu_clock()});
 }
 
 void report_process_end() {
   Thread* const thread = locals.thread;
   if (thread == nullptr || !is_own_process() || !thread->try_occupy()) return;
-  if (is_experimenting()) close_account(*thread);
-  note_wake(*thread, kAnyDescriptor);
+  announce_end(*thread, kAnyDescriptor);
   thread->vacate();
   send_totals(*thread, protocol::kProcessExits);
 }

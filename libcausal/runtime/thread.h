@@ -6,9 +6,10 @@
 #include <csignal>
 #include <cstdint>
 
-#include "libcausal/runtime/delay_account.h"
+#include "libcausal/runtime/fine_timer.h"
 #include "libcausal/runtime/runtime.h"
 #include "libcausal/runtime/stack_capture.h"
+#include "libcausal/runtime/stretching.h"
 
 namespace causal::runtime {
 
@@ -18,9 +19,8 @@ struct TickState {
   bool has_timer;
   Nanos ticked_total;  ///< The kernel's tick-based CPU time of the thread, and the user part of it.
   Nanos ticked_user;
-  Nanos pause;  ///< The delay that the last tick's handler paid, when it did, and which kind of tick that was.
-  Nanos pause_end;
-  bool paused_at_perf_tick;
+  Nanos pause_end;  ///< Of the last pause in the handler.
+  Nanos unsampled_fine_time;
 };
 
 /// A request with no id, which ends on the thread that began it.
@@ -43,7 +43,8 @@ struct Thread {
   std::uint64_t random;
   TickState ticks;
   PlainRequest requests[4];
-  DelayAccount account;
+  FineTimer fine_timer;
+  Stretching stretching;
   CapturedStack captured;
 
   /// The signal stack lies just below this object.
@@ -71,7 +72,7 @@ struct ThreadLocals {
   Thread* thread;  ///< Null when the thread is not profiled.
   /// How many more calls that are cheap and may be very frequent, such as a free mutex's, are timed until the next
   /// tick. The others cost one test of this.
-  int fine_calls_left;
+  int cheap_calls_left;
   bool program_blocks_ticks;  ///< The program believes that the tick signal is blocked.
 };
 
@@ -83,15 +84,18 @@ struct ThreadStart {
   void* argument;
   std::size_t stack_size;
   bool program_blocks_ticks;
-  std::uint64_t site;  ///< Of its first segment.
+  Birth birth;
 };
 
 /// Memory for a thread that is about to be created, or null. Give it to `run_thread`, or back to `abandon_thread`.
 void* prepare_thread(const ThreadStart& start);
+/// Call just before the thread is created.
+void note_creation(void* prepared);
 void* run_thread(void* prepared);
 void abandon_thread(void* prepared);
 
 void start_first_thread();
+void prepare_for_fork();
 void restart_thread_after_fork();
 /// Sends the calling thread's totals. It goes on being sampled, since exit handlers may still do work.
 void report_process_end();

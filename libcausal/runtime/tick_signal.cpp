@@ -58,16 +58,18 @@ bool is_on(const stack_t& stack, const void* address) {
   return reinterpret_cast<std::uintptr_t>(address) - reinterpret_cast<std::uintptr_t>(stack.ss_sp) < stack.ss_size;
 }
 
-void on_signal(int /*number*/, siginfo_t* info, void* context) {
-  const bool from_timer = info->si_code == SI_TIMER && info->si_value.sival_ptr == tick_cookie();
-  const bool from_perf = info->si_code == POLL_IN;
-  if (!from_timer && !from_perf) return pass_to_program(info, static_cast<ucontext_t*>(context));
-  if (locals.thread == nullptr) return;
-  Tick tick{locals.thread, static_cast<const ucontext_t*>(context), from_perf};
-  if (is_on(tick.thread->signal_stack(), &tick)) return take_tick(tick);
-  // The program's own alternate stack may have room for the kernel's frame and little else.
-  causal_call_on_stack(
-      &tick, [](void* argument) { take_tick(*static_cast<Tick*>(argument)); }, tick.thread);
+void on_signal(int /*number*/, siginfo_t* info, void* address) {
+  auto& context = *static_cast<ucontext_t*>(address);
+  const void* const cookie = info->si_code == SI_TIMER ? info->si_value.sival_ptr : nullptr;
+  const Handler handler = cookie == tick_cookie()        ? take_timer_tick
+                          : cookie == fine_tick_cookie() ? take_fine_tick
+                          : info->si_code == POLL_IN     ? take_perf_tick
+                                                         : nullptr;
+  if (locals.thread != nullptr) {
+    const Handler disarm = [](Thread& thread, ucontext_t& /*context*/) { disarm_fine_timer(thread); };
+    run_handler(*locals.thread, context, handler != nullptr ? handler : disarm);
+  }
+  if (handler == nullptr) pass_to_program(info, &context);
 }
 
 bool holds_our_handler(const stack_t& stack) {
@@ -79,6 +81,19 @@ bool holds_our_handler(const stack_t& stack) {
 }
 
 }  // namespace
+
+void run_handler(Thread& thread, ucontext_t& context, Handler handler) {
+  enter_handler(thread, context);
+  auto run = [&] { handler(thread, context); };
+  if (is_on(thread.signal_stack(), &run)) {
+    run();
+  } else {
+    // The program's own alternate stack may have room for the kernel's frame and little else.
+    causal_call_on_stack(
+        &run, [](void* argument) { (*static_cast<decltype(run)*>(argument))(); }, &thread);
+  }
+  leave_handler(thread);
+}
 
 void* tick_cookie() { return &handler_installed; }
 bool owns_tick_signal() { return handler_installed; }

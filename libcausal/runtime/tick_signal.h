@@ -2,6 +2,8 @@
 // what it would see without us.
 #pragma once
 
+#include <ucontext.h>
+
 #include <csignal>
 
 namespace causal::runtime {
@@ -9,6 +11,10 @@ namespace causal::runtime {
 struct Thread;
 
 void install_tick_handler();
+
+/// The body of a signal handler of ours, which `run_handler` runs on the thread's signal stack. That may not return.
+using Handler = void (*)(Thread& thread, ucontext_t& context);
+void run_handler(Thread& thread, ucontext_t& context, Handler handler);
 
 /// Blocks and unblocks the signal for real.
 void hold_ticks();

@@ -13,19 +13,19 @@ namespace {
 constexpr clockid_t kTickedTotalClock = -4;
 constexpr clockid_t kTickedUserClock = -3;
 
+struct Tick {
+  Thread* thread;
+  const ucontext_t* context;
+  bool from_perf;
+};
+
 struct Weights {
   Nanos user = 0;
   Nanos kernel = 0;
 };
 
-/// A pause in the handler starts at a tick, so it comes out of the time that the next such tick stands for.
-Nanos pause_before(const Tick& tick, Nanos period) {
-  TickState& ticks = tick.thread->ticks;
-  return ticks.paused_at_perf_tick == tick.from_perf ? std::exchange(ticks.pause, 0) % period : 0;
-}
-
 Weights weigh(const Tick& tick) {
-  if (tick.from_perf) return {.user = process.settings.period - pause_before(tick, process.settings.period)};
+  if (tick.from_perf) return {.user = process.settings.period};
   TickState& ticks = tick.thread->ticks;
   const Nanos total = read_cpu_clock(kTickedTotalClock);
   const Nanos user = read_cpu_clock(kTickedUserClock);
@@ -34,9 +34,6 @@ Weights weigh(const Tick& tick) {
   ticks.ticked_total = total;
   tick.thread->slot->ticked.store(total, kRelaxed);
   ticks.ticked_user = user;
-  const Nanos pause = pause_before(tick, process.scheduler_tick);
-  Nanos& larger = weights.user > weights.kernel ? weights.user : weights.kernel;
-  larger = std::max<Nanos>(0, larger - pause);
   if (tick.thread->slot->has_perf_ticks.load(kRelaxed)) weights.user = 0;
   return weights;
 }
@@ -47,24 +44,55 @@ bool was_held_up(const TickState& ticks, Nanos time) {
   return time - ticks.pause_end < kDeliveryTime;
 }
 
-void sample(const Tick& tick, Weights weights, Nanos time) {
-  Thread& thread = *tick.thread;
-  capture_stack(unwind::registers_of(*tick.context), thread.stack, thread.captured);
+void capture(const Tick& tick) {
+  capture_stack(unwind::registers_of(*tick.context), tick.thread->stack, tick.thread->captured);
+}
+
+void send_samples(const Thread& thread, Weights weights, Nanos time) {
   using protocol::RecordKind;
   if (weights.user > 0) send_sample(thread, {.kind = RecordKind::kUserSample, .time = time, .value = weights.user});
   if (weights.kernel > 0)
     send_sample(thread, {.kind = RecordKind::kKernelSample, .time = time, .value = weights.kernel});
 }
 
+bool is_spinning(const CapturedStack& stack) {
+  return stack.depth > 0 && process.shared->board.spin_loops.contains(stack.frames[0]);
+}
+
 void experiment_on(const Tick& tick, Weights weights, Nanos time) {
   Thread& thread = *tick.thread;
-  if (was_held_up(thread.ticks, time) || is_in_call(thread, unwind::registers_of(*tick.context).sp)) return;
-  sample(tick, weights, time);
-  const Nanos pause = settle_at_tick(thread, weights.user + weights.kernel);
-  if (pause == 0) return;
-  thread.ticks.pause = pause;
-  thread.ticks.pause_end = thread.account.settled_at;
-  thread.ticks.paused_at_perf_tick = tick.from_perf;
+  if (thread.fine_timer.is_armed.load(kRelaxed) || was_held_up(thread.ticks, time) ||
+      is_in_call(thread, unwind::registers_of(*tick.context).sp)) {
+    return;
+  }
+  thread.stretching.clock.lose_tick();
+  capture(tick);
+  const Nanos whole = weights.user + weights.kernel;
+  const Nanos paused_before = thread.slot->totals.paused.load(kRelaxed);
+  const Nanos weight = stretch_at_tick(
+      thread, {.time = time, .weight = whole, .stack = thread.captured.span(), .spins = is_spinning(thread.captured)});
+  if (thread.slot->totals.paused.load(kRelaxed) != paused_before)
+    thread.ticks.pause_end = thread.stretching.clock.now();
+  const Nanos kernel = protocol::times(weight, static_cast<double>(weights.kernel) / static_cast<double>(whole));
+  send_samples(thread, {weight - kernel, kernel}, time);
+}
+
+void take_tick(const Tick& tick) {
+  Thread& thread = *tick.thread;
+  const Nanos time = now();
+  if (is_abandoned(time)) {
+    locals.cheap_calls_left = 0;
+    return;
+  }
+  const Weights weights = weigh(tick);
+  if (weights.user + weights.kernel == 0 || !thread.try_occupy()) return;
+  if (is_experimenting()) {
+    experiment_on(tick, weights, time);
+  } else {
+    capture(tick);
+    send_samples(thread, weights, time);
+  }
+  thread.vacate();
 }
 
 }  // namespace
@@ -100,20 +128,21 @@ void stop_ticks(Thread& thread) {
   if (std::exchange(thread.ticks.has_timer, false)) kernel(SYS_timer_delete, thread.ticks.timer);
 }
 
-void take_tick(const Tick& tick) {
-  Thread& thread = *tick.thread;
+void take_timer_tick(Thread& thread, ucontext_t& context) { take_tick({&thread, &context, false}); }
+void take_perf_tick(Thread& thread, ucontext_t& context) { take_tick({&thread, &context, true}); }
+
+void take_fine_tick(Thread& thread, ucontext_t& context) {
   const Nanos time = now();
-  if (is_abandoned(time)) {
-    locals.fine_calls_left = 0;
-    return;
-  }
-  const Weights weights = weigh(tick);
-  if (weights.user + weights.kernel == 0 || !thread.try_occupy()) return;
-  if (is_experimenting()) {
-    experiment_on(tick, weights, time);
-  } else {
-    sample(tick, weights, time);
-  }
+  if (!thread.fine_timer.is_armed.load(kRelaxed)) return;
+  if (!thread.try_occupy()) return put_off_fine_tick(thread);
+  note_fine_tick(thread);
+  capture({&thread, &context, false});
+  Nanos& unsampled = thread.ticks.unsampled_fine_time;
+  unsampled += stretch_at_tick(
+      thread, {.time = time, .stack = thread.captured.span(), .is_fine = true, .spins = is_spinning(thread.captured)});
+  if (unsampled >= process.settings.period)
+    send_sample(thread,
+                {.kind = protocol::RecordKind::kUserSample, .time = time, .value = std::exchange(unsampled, 0)});
   thread.vacate();
 }
 

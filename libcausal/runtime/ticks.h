@@ -11,15 +11,11 @@
 
 namespace causal::runtime {
 
-struct Tick {
-  Thread* thread;
-  const ucontext_t* context;
-  bool from_perf;
-};
-
 void start_ticks(Thread& thread);
 void stop_ticks(Thread& thread);
-void take_tick(const Tick& tick);
+void take_timer_tick(Thread& thread, ucontext_t& context);
+void take_perf_tick(Thread& thread, ucontext_t& context);
+void take_fine_tick(Thread& thread, ucontext_t& context);
 
 /// Sends the thread's captured stack.
 void send_sample(const Thread& thread, protocol::RecordHeader header);

@@ -33,19 +33,22 @@ using protocol::WaitKind;
 Thread* enter(const Call& call);
 void leave(Thread& thread, const Call& call);
 
+/// For a call that has been entered, and is now sure to sleep.
+void before_sleep();
+
 /// Ends a segment without a call that could block.
 void pass_site(std::uint64_t site);
 
 /// Whether to spend time on a call that is mostly cheap, and that a program may make millions of times a second.
-[[gnu::always_inline]] inline bool takes_fine_call() {
-  if (__builtin_expect(locals.fine_calls_left <= 0, 1)) return false;
-  --locals.fine_calls_left;
+[[gnu::always_inline]] inline bool takes_cheap_call() {
+  if (__builtin_expect(locals.cheap_calls_left <= 0, 1)) return false;
+  --locals.cheap_calls_left;
   return true;
 }
 
 /// Ends a segment at the enclosing wrapper's caller, if this cheap call is one that is timed.
-[[gnu::always_inline]] inline bool pass_fine_site() {
-  if (!takes_fine_call()) return false;
+[[gnu::always_inline]] inline bool pass_cheap_site() {
+  if (!takes_cheap_call()) return false;
   pass_site(site_of(__builtin_return_address(0), __builtin_dwarf_cfa()));
   return true;
 }
@@ -81,6 +84,7 @@ class TimedWait {
  private:
   Timeout timeout_;
   Nanos duration_ = -1;
+  Nanos virtual_deadline_ = 0;  ///< Of a relative timeout under the virtual clock.
   bool is_translated_ = false;
   timespec next_{};
 };

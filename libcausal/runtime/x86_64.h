@@ -1,6 +1,8 @@
 // What the runtime needs to know about x86-64.
 #pragma once
 
+#include <ucontext.h>
+
 #include <cstddef>
 #include <cstdint>
 
@@ -25,6 +27,27 @@ inline long system_call(long number, long a, long b, long c, long d, long e, lon
 /// Makes the calling function save the registers that unwinding depends on. /proc shows only a blocked thread's sp
 /// and pc, and the sampler recovers the others from that frame.
 [[gnu::always_inline]] inline void save_frame_registers() { asm volatile("" ::: "rbp", "rbx"); }
+
+/// A shadow stack, whose pointer then reads as other than 0, forbids `return_from_signal`.
+inline bool can_stop_calls() {
+  std::uint64_t shadow_stack = 0;
+  asm volatile("rdsspq %0" : "+r"(shadow_stack));
+  return shadow_stack == 0;
+}
+
+inline std::uint64_t program_counter(const ucontext_t& context) { return context.uc_mcontext.gregs[REG_RIP]; }
+
+/// The kernel has put the call's number back.
+inline void repeat_system_call(ucontext_t& context) {
+  constexpr int kSyscallSize = 2;
+  context.uc_mcontext.gregs[REG_RIP] -= kSyscallSize;
+}
+
+/// `rt_sigreturn`, which finds the context at the stack pointer.
+inline void return_from_signal(ucontext_t& context) {
+  asm volatile("mov %0, %%rsp; mov $15, %%eax; syscall" : : "r"(&context) : "memory");
+  __builtin_unreachable();
+}
 
 // An entry patch: a jump to a stub that starts by counting.
 constexpr bool kCanPatch = true;

@@ -40,6 +40,22 @@ def test_habit(causal, build, habit):
     assert_unharmed(causal, build(f"habits/{habit}"))
 
 
+@pytest.mark.parametrize("habit", ["bare_calls", "blocked", "handlers", "children", "own_sigsys", "small_stack"])
+def test_habit_under_fine_ticks(causal, build, habit):
+    program = build("among_spinners.c")
+    assert subprocess.run([program, habit], capture_output=True, check=False).stdout == b"done\n"
+    done = causal("run", "--function", "toil", "--speedup", 20, "--", program, habit, "await")
+    if done.stdout == "no dispatch\n":
+        pytest.skip("this kernel has no syscall user dispatch")
+    assert done.stdout == "done\n"
+
+
+def test_a_sigsys_that_is_not_ours_still_ends_the_program(causal, build):
+    program = build("among_spinners.c")
+    done = causal("run", "--function", "toil", "--", program, "dies", "await", status=None)
+    assert done.returncode == 128 + signal.SIGSYS or done.stdout == "no dispatch\n"
+
+
 @pytest.mark.parametrize("allocator", ["jemalloc", "tcmalloc_minimal"])
 def test_other_allocator(causal, build, allocator):
     library = ctypes.util.find_library(allocator) or pytest.skip(f"{allocator} is not installed")

@@ -1,4 +1,4 @@
-"""`causal run` from the outside. How close its gains are to real ones is for benchmarks/accuracy.py to say."""
+"""`causal run` from the outside. test_gains.py checks its numbers."""
 
 import signal
 import socket
@@ -91,11 +91,11 @@ def test_an_id_is_evaluated_with_no_profiler_too(build, flags):
 
 def test_whole_runs_are_the_unit_without_a_point(causal, build, line_of):
     program = build("stages.cpp", "-DWITHOUT_POINTS")
-    done = causal("run", "--repeat", 9, "--prepare", "echo x >> prepared", "--quiet", "--", program, 40)
+    done = causal("run", "--repeat", 13, "--prepare", "echo x >> prepared", "--quiet", "--", program, 40)
     point = point_of(causal.report(), "run")
-    assert (point["visits"], done.stdout) == (9, "")
+    assert (point["visits"], done.stdout) == (13, "")
     assert line_of("stages.cpp", "heavy line") in names(point["targets"])
-    assert (causal.folder / "prepared").read_text() == "x\n" * 9
+    assert (causal.folder / "prepared").read_text() == "x\n" * 13
 
 
 def test_each_run_gets_the_input_and_a_failing_run_ends_them(causal):
@@ -110,19 +110,19 @@ def test_virtual_clock_keeps_deadlines(causal, build):
     done = causal("run", "--clock", "virtual", "--function", "toil", "--speedup", 80, "--", build("metronome.c"))
     assert done.stdout == ""
     assert point_of(causal.report())["functions"]
-    assert not warned(causal, "paces itself")
+
+
+@pytest.mark.parametrize("kind", ["descriptor", "posix", "interval"])
+def test_periodic_timers_follow_the_virtual_clock(causal, build, kind):
+    done = causal("run", "--clock", "virtual", "--function", "toil", "--speedup", 80, "--", build("beats.c"), kind)
+    assert done.stdout == "in step\n"
+    assert point_of(causal.report())["functions"]
 
 
 def test_wait_for_a_peer_is_explained(causal, build, line_of):
     line = line_of("requests.c", "read(ends[0]")
     causal("run", "--line", line, "--", build("requests.c"), UNITS)
     assert warned(causal, "waits for another thread")
-
-
-@pytest.mark.parametrize("flags", [[], ["-DWITH_PTHREAD_LOCK"]])
-def test_a_home_made_spin_lock_is_reported(causal, build, flags):
-    causal("run", "--function", "toil", "--speedup", 0, "--duration", "2s", "--", build("spin_lock.c", *flags))
-    assert warned(causal, "spin while they wait") == (not flags)
 
 
 def test_ticks_that_miss_a_thread_are_reported(causal, build):

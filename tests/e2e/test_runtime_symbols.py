@@ -43,21 +43,21 @@ def test_imports(runtime):
     assert imports <= DATA | SIGNAL_SAFE | AT_START_OR_IN_WRAPPERS
 
 
-def test_exports_only_its_interface_and_what_libc_or_openmp_has(runtime):
+def test_exports_only_its_interface_and_what_a_wrapped_library_has(runtime):
     libc = re.search(r"libc\.so\.6 => (\S+)", output_of("ldd", runtime)).group(1)
     exports = symbols(runtime, "-D", "--defined-only") - symbols(libc, "-D", "--defined-only")
-    assert {name for name in exports if not name.startswith("GOMP_")} == OWN_EXPORTS
+    assert {name for name in exports if not name.startswith(("GOMP_", "io_uring_", "__io_uring_"))} == OWN_EXPORTS
     assert not OWN_COPIES & symbols(runtime, "-D", "--defined-only")
 
 
 def test_signal_handler_reaches_only_safe_functions(runtime):
-    """Follows every direct call and jump in the machine code, from the handler and the function that it hands on to."""
+    """Follows every direct call and jump in the machine code, from the handlers and what they hand on to."""
     callees = {}
     for block in output_of("objdump", "-d", "--no-show-raw-insn", runtime).split("\n\n"):
         if head := re.match(r"[0-9a-f]+ <(.*)>:", block):
             callees[head.group(1)] = set(re.findall(r"\t(?:call|j\w+|bl?) .*<([^+>]+)", block))
-    reached = {name for name in callees if "on_signal" in name or "take_tick" in name}
-    assert len(reached) >= 2
+    reached = {name for name in callees if re.search(r"on_sig(nal|sys)|take_\w+_tick|on_stopped_call", name)}
+    assert len(reached) >= 6
     while more := set().union(*(callees.get(name, ()) for name in reached if "@" not in name)) - reached:
         reached |= more
     outside = {name.split("@")[0] for name in reached if "@" in name}

@@ -1,9 +1,8 @@
 #include <gtest/gtest.h>
 
 #include "experiments/plan/backlog.h"
-#include "experiments/plan/hot_lock.h"
 #include "experiments/plan/phase_tracker.h"
-#include "experiments/plan/polling.h"
+#include "experiments/plan/slack.h"
 #include "experiments/plan/window_size.h"
 #include "tests/experiments/simulated_program.h"
 
@@ -28,37 +27,6 @@ TEST(WindowSize, LeadInOutlastsRequestsAndGrowsWithWashout) {
   EXPECT_FALSE(can_lengthen_washout(1s, 0));
 }
 
-bool judged_as_polling(double time_in_target, double gain, int pairs) {
-  PollingJudge judge;
-  const Window baseline = simulation::window_of(1, 10, 0.5);
-  const Window experiment = simulation::window_of(2 * (1 - gain), 20, time_in_target);
-  while (pairs-- > 0) judge.observe({.speedup = 50, .baseline = baseline, .experiment = experiment}, 0);
-  return judge.sees_polling();
-}
-
-TEST(PollingJudge, NeedsAnEffectAndMoreTimeInTheTargetForEachVisit) {
-  EXPECT_TRUE(judged_as_polling(1.4, 0.15, 4));
-  EXPECT_TRUE(judged_as_polling(1.4, -0.15, 4));
-  EXPECT_FALSE(judged_as_polling(1.4, 0.15, 3));
-  EXPECT_FALSE(judged_as_polling(1.05, 0.15, 20));
-  EXPECT_FALSE(judged_as_polling(2, 0, 20));  // A thread in the background.
-}
-
-bool judged_as_hot_lock(std::uint64_t waits, Nanoseconds held, int windows, Nanoseconds delay = 10ms) {
-  HotLockJudge judge;
-  while (windows-- > 0) judge.observe({.real_time = 20ms, .delay = delay}, waits, held);
-  return judge.sees_hot_lock();
-}
-
-TEST(HotLockJudge, NeedsManyWaitsOrFewerAndPausesWithTheLock) {
-  EXPECT_TRUE(judged_as_hot_lock(150, 0ms, 10));
-  EXPECT_TRUE(judged_as_hot_lock(50, 1ms, 10));
-  EXPECT_FALSE(judged_as_hot_lock(50, 100us, 10));
-  EXPECT_FALSE(judged_as_hot_lock(5, 1ms, 10));
-  EXPECT_FALSE(judged_as_hot_lock(150, 2ms, 2));
-  EXPECT_FALSE(judged_as_hot_lock(1000, 0ms, 10, 0ms));  // With no pause there is nothing to disturb.
-}
-
 /// Thread 2 does `work` and `calls` times as much for each visit in experiments as in baselines.
 bool judged_as_backlog(double work, double calls, int pairs) {
   BacklogJudge judge;
@@ -79,6 +47,18 @@ TEST(Backlog, IsSeenWhenWorkAndCallsShiftTogether) {
 TEST(Backlog, SpinningAndContentionAreNone) {
   EXPECT_FALSE(judged_as_backlog(0.6, 1, 5));
   EXPECT_FALSE(judged_as_backlog(1, 2, 5));
+}
+
+TEST(Slack, IsLostWhenAScheduleStopsWaitingButNotWhenAHousekeeperDoes) {
+  Slack schedule;
+  schedule.observe_plain(10, 10, 40ms);
+  EXPECT_TRUE(schedule.is_lost_in(0, 8));
+  EXPECT_FALSE(schedule.is_lost_in(8, 8));
+  EXPECT_EQ(schedule.telling_time(), 12ms);
+  Slack housekeeper;
+  housekeeper.observe_plain(1, 1000, 40ms);
+  EXPECT_FALSE(housekeeper.exists());
+  EXPECT_FALSE(housekeeper.is_lost_in(0, 500));
 }
 
 TEST(Phase, CoversOnlyThePartOfTheRunThatHasSamples) {

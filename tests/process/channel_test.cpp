@@ -21,7 +21,7 @@ class Channel : public testing::Test {
 
   void publish(const TargetClause& clause) {
     ASSERT_TRUE(publisher.set_target(1, std::span(&clause, 1)));
-    publisher.begin(50, {});
+    publisher.begin({}, {}, {});
   }
 
   SharedMemory memory;

@@ -15,6 +15,19 @@ namespace {
 using testing::HasSubstr;
 using testing::ThrowsMessage;
 
+TEST(ProfileFile, KeepsChecksApartFromPairs) {
+  Profile profile = example_profile();
+  Pair& check = profile.checks.emplace_back(profile.pairs.front());
+  check.role = Role::kControl;
+  check.grain = 2;
+  check.escape = Escape::kQuota;
+  const Profile read = decode_profile(encode_profile(profile), "p");
+  EXPECT_EQ(read.pairs.size(), 1);
+  ASSERT_EQ(read.checks.size(), 1);
+  EXPECT_EQ(read.checks[0].grain, 2);
+  EXPECT_EQ(read.checks[0].escape, Escape::kQuota);
+}
+
 TEST(ProfileFile, Version1OpensWhole) {
   const Profile read = read_profile(FIXTURES "/version-1.causal");
   EXPECT_EQ(encode_profile(read), encode_profile(example_profile()));

@@ -13,6 +13,7 @@ from ._measure import doctor, record, run, stacks, verify
 from ._points import begin, end, progress
 from ._profile import Profile, load
 from ._results import (
+    Check,
     CurvePoint,
     Diagnosis,
     Experiment,
@@ -30,6 +31,7 @@ from ._sweep import Sweep, SweepError, SweepRun, sweep
 
 __version__: str = _native.version
 __all__ = [
+    "Check",
     "CurvePoint",
     "Diagnosis",
     "Difference",

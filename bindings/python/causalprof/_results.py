@@ -22,9 +22,19 @@ class CurvePoint:
 
 
 @dataclass(frozen=True)
+class Check:
+    """The self-check. `error` is in points of gain, and `escaped` the percentage of time that was not stretched."""
+
+    passed: bool
+    error: float
+    escaped: float
+
+
+@dataclass(frozen=True)
 class Measurement(CurvePoint):
     target: str
     point: str
+    check: Check | None
     warnings: tuple[str, ...]
 
 
@@ -45,6 +55,7 @@ class Target:
     target: str
     verdict: str
     confirmed: bool
+    check: Check | None
     headline: CurvePoint
     curve: tuple[CurvePoint, ...] = field(repr=False)
     p50: tuple[CurvePoint, ...] = field(repr=False)
@@ -126,6 +137,7 @@ class Experiment:
     speedup: int
     role: Literal["screen", "confirm"]
     washout: int
+    grain: int
     baseline: Window
     experiment: Window
 

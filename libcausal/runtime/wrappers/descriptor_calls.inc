@@ -22,7 +22,6 @@ ON_DESCRIPTOR(ssize_t, splice, (int fd, void* from_offset, int to, void* to_offs
 ON_DESCRIPTOR(int, eventfd_read, (int fd, void* value), (fd, value))
 ON_DESCRIPTOR(int, eventfd_write, (int fd, std::uint64_t value), (fd, value))
 ON_DESCRIPTOR(int, shutdown, (int fd, int how), (fd, how))
-ON_DESCRIPTOR(int, close, (int fd), (fd))
 
 ON_DISK(ssize_t, pread, (int fd, void* to, size_t size, off_t offset), (fd, to, size, offset))
 ON_DISK(ssize_t, pread64, (int fd, void* to, size_t size, off_t offset), (fd, to, size, offset))

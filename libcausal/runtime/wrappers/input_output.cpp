@@ -25,14 +25,20 @@ namespace causal::runtime {
     return around(CALL(name, .kind = WaitKind::kDisk), [=] { return real_##name arguments; }); \
   }
 
-#define ON_STREAM(Result, name, parameters, arguments)                                                \
-  WRAPPER(Result, name, parameters) {                                                                 \
-    if (stream == nullptr || stream->_fileno < 0 || !takes_fine_call()) return real_##name arguments; \
-    return around(DESCRIPTOR_CALL(name, stream->_fileno), [=] { return real_##name arguments; });     \
+#define ON_STREAM(Result, name, parameters, arguments)                                                 \
+  WRAPPER(Result, name, parameters) {                                                                  \
+    if (stream == nullptr || stream->_fileno < 0 || !takes_cheap_call()) return real_##name arguments; \
+    return around(DESCRIPTOR_CALL(name, stream->_fileno), [=] { return real_##name arguments; });      \
   }
 // NOLINTEND(bugprone-macro-parentheses)
 
 #include "libcausal/runtime/wrappers/descriptor_calls.inc"
+
+WRAPPER(int, close, (int fd)) {
+  const int result = around(DESCRIPTOR_CALL(close, fd), [=] { return real_close(fd); });
+  if (is_experimenting()) forget_far_end(fd);
+  return result;
+}
 
 WRAPPER(int, bind, (int fd, const sockaddr* address, socklen_t length)) {
   const int result = real_bind(fd, address, length);

@@ -20,24 +20,14 @@ bool is_held(Mutex* mutex) {
   return __atomic_load_n(&reinterpret_cast<pthread_mutex_t*>(mutex)->__data.__owner, __ATOMIC_RELAXED) != 0;
 }
 
-/// Such a pause keeps others out for longer than they would be in virtual time, so the profiler is told of it.
-void leave_with_lock(Thread& thread, const Call& call) {
-  const auto delay_paid = [&] { return thread.slot->paused.load(kRelaxed) + thread.slot->slept.load(kRelaxed); };
-  const Nanos before = delay_paid();
-  leave(thread, call);
-  protocol::add(thread.slot->held, delay_paid() - before);
-}
-
-constexpr auto kKeepsLock = [](Thread& thread, const Call& call, int result) {
-  result == 0 ? leave_with_lock(thread, call) : leave(thread, call);
-};
-
-template <class Lock, class Finish = decltype(kLeave)>
+template <class Lock>
 [[gnu::noinline]] int timed_call(Real<int(Lock*)>& real, Lock* lock, Call call, void* return_address, void* sp,
-                                 Finish finish = {}) {
+                                 bool (*must_sleep)(Lock*) = nullptr) {
   call.object = const_cast<std::remove_volatile_t<Lock>*>(lock);
-  return around(
-      located(call, real.address, return_address, sp), [&] { return real(lock); }, finish);
+  return around(located(call, real.address, return_address, sp), [&] {
+    if (must_sleep != nullptr && must_sleep(lock)) before_sleep();
+    return real(lock);
+  });
 }
 
 /// A call that nobody waits for still starts a segment, as long as such calls are not too many. That may pause the
@@ -45,13 +35,14 @@ template <class Lock, class Finish = decltype(kLeave)>
 template <auto kIsContended, class Lock>
 [[gnu::always_inline]] inline bool meets_contention(Lock* lock) {
   if (__builtin_expect(kIsContended(lock), 0)) return true;
-  return pass_fine_site() && kIsContended(lock);
+  return pass_cheap_site() && kIsContended(lock);
 }
 
-template <auto kIsContended, class Lock, class Finish = decltype(kLeave)>
-[[gnu::always_inline]] inline int lock_call(Real<int(Lock*)>& real, Lock* lock, Call call, Finish finish = {}) {
+template <auto kIsContended, class Lock>
+[[gnu::always_inline]] inline int lock_call(Real<int(Lock*)>& real, Lock* lock, Call call) {
   if (!meets_contention<kIsContended>(lock)) return real(lock);
-  return timed_call(real, lock, call, __builtin_return_address(0), __builtin_dwarf_cfa(), finish);
+  return timed_call<Lock>(real, lock, call, __builtin_return_address(0), __builtin_dwarf_cfa(),
+                          call.wakes ? nullptr : kIsContended);
 }
 
 constexpr Call kTakes{.kind = WaitKind::kLock, .is_contention = true};
@@ -82,16 +73,17 @@ void pause_without(Thread& thread, Call call, Mutex* mutex, Real<int(Mutex*)>& l
     call.is_contention = true;
     call.keeps_deadline = false;
     call.object = mutex;
+    call.mutex = nullptr;
     const bool waits = is_held(mutex) && enter(call) != nullptr;
     lock(mutex);
     native->__data.__nusers -= users;
     pthread_setcancelstate(cancel_state, nullptr);
     if (!waits) return;
   }
-  leave_with_lock(thread, call);
+  leave(thread, call);
 }
 
-/// In an experiment, the thread pays after each sleep and before it tries the mutex again.
+/// In an experiment, the thread pauses after each sleep and before it tries the mutex again.
 template <class Mutex>
 [[gnu::noinline]] int take_contended(Real<int(Mutex*)>& real, Mutex* mutex, void* return_address, void* sp) {
   Call call = located(kTakes, real.address, return_address, sp);
@@ -113,6 +105,32 @@ template <class Mutex>
 [[gnu::always_inline]] inline int take(Real<int(Mutex*)>& real, Mutex* mutex) {
   if (!meets_contention<is_held<Mutex>>(mutex)) return real(mutex);
   return take_contended(real, mutex, __builtin_return_address(0), __builtin_dwarf_cfa());
+}
+
+/// The same, for one that gives up at a deadline. `lock(time)` makes the call.
+template <class Lock>
+[[gnu::always_inline]] inline int take_by(const Call& call, const Timeout& timeout, pthread_mutex_t* mutex, Lock lock) {
+  note_attempt(mutex);
+  MutexSleep waiter(mutex);
+  const bool can_sleep = is_experimenting() && (timeout.clock == CLOCK_MONOTONIC || timeout.clock == CLOCK_REALTIME);
+  return around_timed(
+      call, timeout,
+      [&](const timespec* until) {
+        while (can_sleep && locals.thread != nullptr && waiter.sleep(until, timeout.clock)) {
+          leave(*locals.thread, call);
+          if (is_held(mutex)) enter(call);
+        }
+        const int result = lock(until);
+        if (result == 0) waiter.pass_on_wake();
+        return result;
+      },
+      is_etimedout);
+}
+
+template <class Lock>
+[[gnu::always_inline]] inline int take_by(const Call& call, const Timeout& timeout, pthread_rwlock_t* /*lock*/,
+                                          Lock lock) {
+  return around_timed(call, timeout, lock, is_etimedout);
 }
 
 /// In glibc's word of readers, these bits say that a writer holds the lock, and that readers wait for one.
@@ -141,8 +159,8 @@ WRAPPER(int, pthread_mutex_lock, (pthread_mutex_t * mutex)) { return take(real_p
 /// C11 lets `mtx_trylock` fail without a reason, so that needs no wrapper.
 WRAPPER(int, pthread_mutex_trylock, (pthread_mutex_t * mutex)) {
   note_attempt(mutex);
-  // What is not paid here would be paid at the unlock, with the mutex held.
-  pass_fine_site();
+  // A pause that is not taken here would come at the unlock, with the mutex held.
+  pass_cheap_site();
   return real_pthread_mutex_trylock(mutex);
 }
 
@@ -163,11 +181,11 @@ void leave_holding(Thread& thread, const Call& call, mtx_t* mutex) {
 }
 
 WRAPPER(int, pthread_rwlock_rdlock, (pthread_rwlock_t * lock)) {
-  return lock_call<has_writer>(real_pthread_rwlock_rdlock, lock, kTakes, kKeepsLock);
+  return lock_call<has_writer>(real_pthread_rwlock_rdlock, lock, kTakes);
 }
 
 WRAPPER(int, pthread_rwlock_wrlock, (pthread_rwlock_t * lock)) {
-  return lock_call<has_holder>(real_pthread_rwlock_wrlock, lock, kTakes, kKeepsLock);
+  return lock_call<has_holder>(real_pthread_rwlock_wrlock, lock, kTakes);
 }
 
 WRAPPER(int, pthread_rwlock_unlock, (pthread_rwlock_t * lock)) {
@@ -175,30 +193,26 @@ WRAPPER(int, pthread_rwlock_unlock, (pthread_rwlock_t * lock)) {
 }
 
 WRAPPER(int, pthread_spin_lock, (pthread_spinlock_t * lock)) {
-  if (!takes_fine_call()) return real_pthread_spin_lock(lock);
+  if (!takes_cheap_call()) return real_pthread_spin_lock(lock);
   return timed_call(real_pthread_spin_lock, lock, kSpins, __builtin_return_address(0), __builtin_dwarf_cfa());
 }
 
 WRAPPER(int, pthread_spin_unlock, (pthread_spinlock_t * lock)) {
-  pass_fine_site();
+  pass_cheap_site();
   return real_pthread_spin_unlock(lock);
 }
 
 // NOLINTBEGIN(bugprone-macro-parentheses): `Lock` is a type.
 #define TIMED_LOCK_WRAPPERS(Lock, timed, clocked, is_taken)                                                 \
   WRAPPER(int, timed, (Lock * lock, const timespec* deadline)) {                                            \
-    note_attempt(lock);                                                                                     \
-    return around_timed(                                                                                    \
-        CALL(timed, .kind = WaitKind::kLock, .object = lock, .is_contention = is_taken(lock)),              \
-        {deadline, true, CLOCK_REALTIME}, [=](const timespec* until) { return real_##timed(lock, until); }, \
-        is_etimedout, kKeepsLock);                                                                          \
+    return take_by(CALL(timed, .kind = WaitKind::kLock, .object = lock, .is_contention = is_taken(lock)),   \
+                   {deadline, true, CLOCK_REALTIME}, lock,                                                  \
+                   [=](const timespec* until) { return real_##timed(lock, until); });                       \
   }                                                                                                         \
   WRAPPER(int, clocked, (Lock * lock, clockid_t clock, const timespec* deadline)) {                         \
-    note_attempt(lock);                                                                                     \
-    return around_timed(                                                                                    \
-        CALL(clocked, .kind = WaitKind::kLock, .object = lock, .is_contention = is_taken(lock)),            \
-        {deadline, true, clock}, [=](const timespec* until) { return real_##clocked(lock, clock, until); }, \
-        is_etimedout, kKeepsLock);                                                                          \
+    return take_by(CALL(clocked, .kind = WaitKind::kLock, .object = lock, .is_contention = is_taken(lock)), \
+                   {deadline, true, clock}, lock,                                                           \
+                   [=](const timespec* until) { return real_##clocked(lock, clock, until); });              \
   }
 // NOLINTEND(bugprone-macro-parentheses)
 

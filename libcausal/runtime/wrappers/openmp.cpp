@@ -1,5 +1,5 @@
 // GCC's OpenMP library spins and makes its futex calls inline, so its own entry points are all that can be seen.
-#include "libcausal/runtime/openmp_library.h"
+#include "libcausal/runtime/library_bindings.h"
 #include "libcausal/runtime/wrapped_call.h"
 
 namespace causal::runtime {
@@ -16,7 +16,7 @@ template <class... Arguments>
 void call_hidden(std::size_t entry, void* caller, Arguments... arguments) {
   const auto address = reinterpret_cast<std::uintptr_t>(caller);
   if (address >= process.own_code.begin && address < process.own_code.end) caller = running_body;
-  reinterpret_cast<void (*)(Arguments...)>(find_openmp(entry, caller))(arguments...);
+  reinterpret_cast<void (*)(Arguments...)>(find_library_entry(entry, caller))(arguments...);
 }
 
 constexpr Call kTeamWait{
@@ -53,14 +53,14 @@ void run_region(void* argument) {
 }  // namespace
 
 // No entry point takes more words than its wrapper passes on.
-#define REGION_WRAPPER(name)                                                                                \
-  EXPORTED void name(Body body, void* data, Word a, Word b, Word c, Word d, Word e, Word f) {               \
-    void* const caller = reinterpret_cast<void*>(body);                                                     \
-    if (!is_experimenting()) return call_hidden(openmp_entry(#name), caller, body, data, a, b, c, d, e, f); \
-    Region region{body, data};                                                                              \
-    begin_team_wait(0);                                                                                     \
-    call_hidden(openmp_entry(#name), caller, run_region, &region, a, b, c, d, e, f);                        \
-    end_team_wait(site_of(__builtin_return_address(0), __builtin_dwarf_cfa()));                             \
+#define REGION_WRAPPER(name)                                                                                 \
+  EXPORTED void name(Body body, void* data, Word a, Word b, Word c, Word d, Word e, Word f) {                \
+    void* const caller = reinterpret_cast<void*>(body);                                                      \
+    if (!is_experimenting()) return call_hidden(library_entry(#name), caller, body, data, a, b, c, d, e, f); \
+    Region region{body, data};                                                                               \
+    begin_team_wait(0);                                                                                      \
+    call_hidden(library_entry(#name), caller, run_region, &region, a, b, c, d, e, f);                        \
+    end_team_wait(site_of(__builtin_return_address(0), __builtin_dwarf_cfa()));                              \
   }
 
 REGION_WRAPPER(GOMP_parallel)
@@ -76,9 +76,9 @@ REGION_WRAPPER(GOMP_parallel_loop_maybe_nonmonotonic_runtime)
 #define TEAM_WAIT_WRAPPER(name)                                                             \
   EXPORTED void name(Word a) {                                                              \
     const std::uint64_t site = site_of(__builtin_return_address(0), __builtin_dwarf_cfa()); \
-    const bool is_timed = takes_fine_call();                                                \
+    const bool is_timed = takes_cheap_call();                                               \
     if (is_timed) begin_team_wait(site);                                                    \
-    call_hidden(openmp_entry(#name), __builtin_return_address(0), a);                       \
+    call_hidden(library_entry(#name), __builtin_return_address(0), a);                      \
     if (is_timed) end_team_wait(site);                                                      \
   }
 
@@ -93,7 +93,7 @@ TEAM_WAIT_WRAPPER(GOMP_critical_name_end)
 #define TASK_WRAPPER(name)                                                                                         \
   EXPORTED void name(void* body, Word a, Word b, Word c, Word d, Word e, Word f, Word g, Word h, Word i, Word j) { \
     if (!has_tasks.load(kRelaxed)) has_tasks.store(true, kRelaxed);                                                \
-    call_hidden(openmp_entry(#name), body, body, a, b, c, d, e, f, g, h, i, j);                                    \
+    call_hidden(library_entry(#name), body, body, a, b, c, d, e, f, g, h, i, j);                                   \
   }
 
 TASK_WRAPPER(GOMP_task)

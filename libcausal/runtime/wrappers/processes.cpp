@@ -41,7 +41,14 @@ int with_runtime(Words environment, Start start) {
 template <class Start>
 int replace_program(Words environment, Start start) {
   // The next program may have no runtime, and its lack of ticks then means nothing.
-  if (locals.thread != nullptr && is_own_process()) locals.thread->slot->ticked.store(kNever, kRelaxed);
+  if (Thread* const thread = locals.thread; thread != nullptr && is_own_process()) {
+    thread->slot->ticked.store(kNever, kRelaxed);
+    if (is_experimenting() && thread->try_occupy()) {
+      stretch_before_unseen_call(*thread, 0);
+      stamp_wake_of(*thread, kOwnExec, now());
+      thread->vacate();
+    }
+  }
   return with_runtime(environment, start);
 }
 

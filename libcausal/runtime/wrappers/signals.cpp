@@ -2,7 +2,6 @@
 #include <csignal>
 
 #include "libcausal/runtime/tick_signal.h"
-#include "libcausal/runtime/wakes.h"
 #include "libcausal/runtime/wrapped_call.h"
 
 namespace causal::runtime {
@@ -13,8 +12,25 @@ using Action = struct sigaction;
 
 constexpr unsigned long kTickMaskBit = 1UL << (kTickSignal - 1);
 
-/// The signals to whose handlers' masks we added the tick.
-std::atomic<bool> added_to_mask[NSIG];
+constexpr unsigned long kSigsysMaskBit = 1UL << (SIGSYS - 1);
+
+/// For each signal, the bits of its handler's mask that are not as the program set them.
+std::atomic<unsigned long> changed_in_mask[NSIG];
+
+unsigned long bits_to_change(const Action& action) {
+  const unsigned long mask = action.sa_mask.__val[0];
+  // A small alternate stack has no room for a tick's frame on top of the handler's own. For SIGSYS see fine_timer.h.
+  return ((action.sa_flags & SA_ONSTACK) != 0 ? ~mask & kTickMaskBit : 0) |
+         (is_experimenting() ? mask & kSigsysMaskBit : 0);
+}
+
+template <class Change>
+auto change_setting(int number, Change change) {
+  before_signal_setting(number);
+  const auto result = change();
+  after_signal_setting();
+  return result;
+}
 
 bool has_tick(const sigset_t* set) { return set != nullptr && (set->__val[0] & kTickMaskBit) != 0; }
 
@@ -42,7 +58,7 @@ int change_mask(Real<int(int, const sigset_t*, sigset_t*)>& real, int how, const
 }
 
 sighandler_t set_handler(Real<sighandler_t(int, sighandler_t)>& real, int number, sighandler_t handler, int flags) {
-  if (!is_ours(number) || handler == SIG_ERR) return real(number, handler);
+  if (!is_ours(number) || handler == SIG_ERR) return change_setting(number, [&] { return real(number, handler); });
   Action action{};
   action.sa_handler = handler;
   action.sa_flags = flags;
@@ -52,7 +68,7 @@ sighandler_t set_handler(Real<sighandler_t(int, sighandler_t)>& real, int number
 }
 
 void abandon_call(Thread& thread) {
-  thread.account.in_call = false;
+  if (is_experimenting() && thread.stretching.clock.is_in_call()) thread.stretching.clock.abandon_call();
   thread.slot->wait_kind.store(WaitKind::kNone, kRelaxed);
   thread.vacate();
 }
@@ -76,14 +92,14 @@ WRAPPER(int, sigaction, (int number, const Action* action, Action* previous)) {
     return 0;
   }
   if (!owns_tick_signal() || number <= 0 || number >= NSIG) return real_sigaction(number, action, previous);
-  // A small alternate stack has no room for a tick's frame on top of the handler's own.
-  const bool adds = action != nullptr && (action->sa_flags & SA_ONSTACK) != 0 && !has_tick(&action->sa_mask);
+  const unsigned long changed = action == nullptr ? 0 : bits_to_change(*action);
   Action guarded;
-  if (adds) set_tick((guarded = *action).sa_mask, true);
-  const int result = real_sigaction(number, adds ? &guarded : action, previous);
+  if (changed != 0) (guarded = *action).sa_mask.__val[0] ^= changed;
+  const int result =
+      change_setting(number, [&] { return real_sigaction(number, changed != 0 ? &guarded : action, previous); });
   if (result != 0) return result;
-  if (previous != nullptr && added_to_mask[number].load(kRelaxed)) set_tick(previous->sa_mask, false);
-  if (action != nullptr) added_to_mask[number].store(adds, kRelaxed);
+  if (previous != nullptr) previous->sa_mask.__val[0] ^= changed_in_mask[number].load(kRelaxed);
+  if (action != nullptr) changed_in_mask[number].store(changed, kRelaxed);
   return 0;
 }
 
@@ -111,7 +127,7 @@ WRAPPER(int, sigpending, (sigset_t * set)) {
 
 WRAPPER(int, sigaltstack, (const stack_t* stack, stack_t* previous)) {
   if (locals.thread == nullptr || !owns_tick_signal()) return real_sigaltstack(stack, previous);
-  const long result = exchange_program_stack(*locals.thread, stack, previous);
+  const long result = change_setting(0, [&] { return exchange_program_stack(*locals.thread, stack, previous); });
   if (result != 0) errno = static_cast<int>(-result);
   return result == 0 ? 0 : -1;
 }

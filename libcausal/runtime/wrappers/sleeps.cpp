@@ -1,9 +1,7 @@
 // Sleeps, and the clocks that they are measured by.
-#include <sys/timerfd.h>
 #include <threads.h>
 #include <unistd.h>
 
-#include "libcausal/runtime/descriptors.h"
 #include "libcausal/runtime/virtual_clock.h"
 #include "libcausal/runtime/wrapped_call.h"
 
@@ -51,23 +49,9 @@ WRAPPER(unsigned, sleep, (unsigned seconds)) {
 
 WRAPPER(int, clock_gettime, (clockid_t clock, timespec* time)) {
   if (!is_virtual(clock)) return real_clock_gettime(clock, time);
+  pass_cheap_site();
   *time = to_timespec(read_virtual_clock(clock));
   return 0;
-}
-
-WRAPPER(int, timerfd_create, (clockid_t clock, int flags)) {
-  const int descriptor = real_timerfd_create(clock, flags);
-  if (descriptor >= 0 && process.settings.virtual_clock) note_timer(descriptor, is_virtual(clock));
-  return descriptor;
-}
-
-WRAPPER(int, timerfd_settime, (int descriptor, int flags, const itimerspec* setting, itimerspec* previous)) {
-  if (!process.settings.virtual_clock || (flags & TFD_TIMER_ABSTIME) == 0 || !is_monotonic_timer(descriptor) ||
-      setting == nullptr || to_nanos(setting->it_value) <= 0) {
-    return real_timerfd_settime(descriptor, flags, setting, previous);
-  }
-  const itimerspec real{setting->it_interval, to_timespec(to_real_time(to_nanos(setting->it_value)))};
-  return real_timerfd_settime(descriptor, flags, &real, previous);
 }
 
 }  // namespace causal::runtime

@@ -31,10 +31,13 @@ template <class Create>
 [[gnu::always_inline]] inline int create_thread(const Call& call, const pthread_attr_t* attributes, Routine routine,
                                                 void* argument, Create create) {
   if (!ensure_started()) return create(routine, argument);
-  void* const prepared =
-      prepare_thread({routine, argument, stack_size_of(attributes), locals.program_blocks_ticks, first_site(routine)});
+  void* const prepared = prepare_thread(
+      {routine, argument, stack_size_of(attributes), locals.program_blocks_ticks, {.site = first_site(routine)}});
   if (prepared == nullptr) return create(routine, argument);
-  const int result = around(call, [&] { return create(run_thread, prepared); });
+  const int result = around(call, [&] {
+    note_creation(prepared);
+    return create(run_thread, prepared);
+  });
   if (result != 0) abandon_thread(prepared);
   return result;
 }

@@ -22,6 +22,7 @@ int main(int argc, char** argv) {
   if (strstr(argv[1], "perf_event_open") && deny(SYS_perf_event_open) != 0) return 2;
   if (strstr(argv[1], "process_vm_readv") && deny(SYS_process_vm_readv) != 0) return 2;
   if (strstr(argv[1], "ptrace") && deny(SYS_ptrace) != 0) return 2;
+  if (strstr(argv[1], "prctl") && deny(SYS_prctl) != 0) return 2;
   execvp(argv[2], argv + 2);
   return 127;
 }

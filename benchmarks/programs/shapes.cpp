@@ -1,4 +1,5 @@
 // shapes SHAPE SECONDS [STEP SPEEDUP]: programs of many shapes, whose steps can be made faster for real.
+// flags: -fopenmp
 #include "shapes.h"
 
 #include <arpa/inet.h>
@@ -241,15 +242,5 @@ int main(int argc, char** argv) {
       {"pool", pool},     {"crowd", crowd},     {"futures", futures},  {"openmp", openmp},   {"tcp", tcp},
       {"faults", faults}, {"library", library}, {"remote", remote},    {"readers", readers}, {"requests", requests},
       {"cache", cache},   {"convoy", convoy},   {"handoffs", handoffs}};
-  if (argc < 3 || !all.contains(argv[1])) return 2;
-  is_tallying = argc > 4;
-  if (is_tallying) shortened_step = argv[3];
-  all.at(argv[1])();
-  if (is_tallying) {
-    alternate(std::atof(argv[2]), std::atol(argv[4]));
-  } else {
-    std::this_thread::sleep_for(std::chrono::duration<double>(std::atof(argv[2])));
-  }
-  std::fflush(stdout);
-  _exit(0);  // The threads still use the static objects.
+  return argc > 1 && all.contains(argv[1]) ? run(argc - 1, argv + 1, all.at(argv[1])) : 2;
 }

@@ -1,10 +1,13 @@
-// What shapes.cpp needs to measure a real gain: steps that can be shortened, and a clock for units and requests.
+// What a program needs to measure a real gain: steps that can be shortened, and a clock for units and requests.
 #pragma once
+
+#include <unistd.h>
 
 #include <algorithm>
 #include <atomic>
 #include <chrono>
 #include <cstdio>
+#include <cstdlib>
 #include <mutex>
 #include <string_view>
 #include <thread>
@@ -72,6 +75,21 @@ inline void alternate(double seconds, long speedup) {
     for (const double latency : latencies) std::printf(" %g", latency);
     std::printf("\n");
   }
+}
+
+/// The whole of `main`, for the command line `PROGRAM SECONDS [STEP SPEEDUP]`. `start` starts the threads.
+inline int run(int argc, char** argv, void (*start)()) {
+  if (argc < 2) return 2;
+  is_tallying = argc > 3;
+  if (is_tallying) shortened_step = argv[2];
+  start();
+  if (is_tallying) {
+    alternate(std::atof(argv[1]), std::atol(argv[3]));
+  } else {
+    std::this_thread::sleep_for(std::chrono::duration<double>(std::atof(argv[1])));
+  }
+  std::fflush(stdout);
+  _exit(0);  // The threads still use the static objects.
 }
 
 }  // namespace shapes

@@ -112,7 +112,8 @@ def coz_gain(bench: Bench, case: Case) -> float | None:
         visits = sum(map(float, re.findall(r"name=unit\tdelta=(\d+)", text)))
         if visits > 0:
             costs.append(sum(map(float, re.findall(r"duration=(\d+)", text))) / visits)
-    return 100 * (1 - costs[1] / costs[0]) if len(costs) == 2 else None
+    # Coz writes a negative duration as a huge one.
+    return 100 * (1 - costs[1] / costs[0]) if len(costs) == 2 and costs[1] < 2 * costs[0] else None
 
 
 def compare(bench: Bench, cases: list[Case], with_coz: bool) -> None:

@@ -1,7 +1,6 @@
 #include "commands/experiment/caveats.h"
 
 #include <algorithm>
-#include <ranges>
 
 namespace causal {
 namespace {
@@ -44,7 +43,8 @@ Escape Caveats::likeliest_escape(const protocol::Shared& shared, bool has_slack,
 
 Warning Caveats::hot_lock_warning() const {
   constexpr double kLeastShareOfLongest = 0.25;
-  const double longest = std::ranges::max(lock_waits_ | std::views::values);
+  double longest = 0;
+  for (const auto& [function, time] : lock_waits_) longest = std::max(longest, time);
   std::string takers;
   for (const auto& [function, time] : lock_waits_) {
     if (time >= kLeastShareOfLongest * longest) takers += (takers.empty() ? "" : ", ") + function;

@@ -25,13 +25,19 @@ if(CAUSAL_RUNTIME_ONLY)
 endif()
 
 include(cmake/Dependencies.cmake)
-foreach(folder libcausal/profile libcausal/symbols libcausal/process libcausal/unwind offcpu wallclock experiments formats
-               report commands bindings/cli)
+include(cmake/EmbedAssets.cmake)
+file(GLOB layers CONFIGURE_DEPENDS libcausal/*/CMakeLists.txt wallclock/*/CMakeLists.txt experiments/*/CMakeLists.txt
+     report/*/CMakeLists.txt)
+list(TRANSFORM layers REPLACE /CMakeLists.txt "")
+list(FILTER layers EXCLUDE REGEX /runtime$)
+foreach(folder ${layers} offcpu formats selection checkup commands/options commands bindings/cli bindings/python/types)
   add_subdirectory(${folder})
 endforeach()
-# These two spend their time in libdw and the kernel, and are much of the build.
-target_compile_options(causal_symbols PRIVATE $<$<CONFIG:Release>:-O1>)
-target_compile_options(causal_commands PRIVATE $<$<CONFIG:Release>:-O1>)
+# These spend their time in libdw and the kernel, or only convert values, and are much of the build.
+foreach(layer libcausal_symbols libcausal_program wallclock_recording experiments_targets experiments_engine
+              experiments_live report_json checkup commands_options commands)
+  target_compile_options(${layer} PRIVATE $<$<CONFIG:Release>:-O1>)
+endforeach()
 if(CAUSAL_PYTHON)
   add_subdirectory(bindings/python)
 endif()

@@ -11,11 +11,21 @@ if(CAUSAL_SANITIZE)
   target_link_options(causal_settings INTERFACE -fsanitize=${CAUSAL_SANITIZE})
 endif()
 
-# causal_component(NAME LIBRARY...) makes the library causal_NAME from the sources below the current folder.
-function(causal_component name)
-  file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
-  add_library(causal_${name} STATIC ${sources})
-  target_link_libraries(causal_${name} PUBLIC causal_settings ${ARGN})
+# causal_layer([USES FOLDER...] [LINKS LIBRARY...]) makes a library of the current folder, named as its path is with _
+# for /. It may include from the folders that it uses, and from those that they use: scripts/check-layers sees to that.
+function(causal_layer)
+  cmake_parse_arguments(layer "" "" "USES;LINKS" ${ARGN})
+  file(RELATIVE_PATH name ${PROJECT_SOURCE_DIR} ${CMAKE_CURRENT_SOURCE_DIR})
+  string(REPLACE / _ name ${name})
+  list(TRANSFORM layer_USES REPLACE / _)
+  file(GLOB sources CONFIGURE_DEPENDS *.cpp)
+  if(sources)
+    add_library(${name} STATIC ${sources})
+    target_link_libraries(${name} PUBLIC causal_settings ${layer_USES} ${layer_LINKS})
+  else()
+    add_library(${name} INTERFACE)
+    target_link_libraries(${name} INTERFACE ${layer_USES})
+  endif()
 endfunction()
 
 # causal_unit_tests(NAME LIBRARY...) makes the GoogleTest program NAME_tests from the current folder's *_test.cpp.

@@ -3,23 +3,20 @@
 #include <algorithm>
 #include <map>
 
-#include "commands/write_output.h"
 #include "formats/folded.h"
-#include "libcausal/profile/error.h"
-#include "report/difference_output.h"
-#include "report/figures.h"
+#include "formats/write_output.h"
+#include "libcausal/base/error.h"
+#include "libcausal/base/figures.h"
+#include "report/text/difference_table.h"
 
-namespace causal {
+namespace causal::commands {
 namespace {
 
 enum class DiffFormat { kTable, kFolded, kSvg };
 
 DiffFormat choose_diff_format(const DiffOptions& options) {
-  if (options.format.empty()) return options.output.ends_with(".svg") ? DiffFormat::kSvg : DiffFormat::kTable;
-  if (options.format == "table") return DiffFormat::kTable;
-  if (options.format == "folded") return DiffFormat::kFolded;
-  if (options.format == "svg") return DiffFormat::kSvg;
-  throw Error("diff has no format named '" + options.format + "'.\n  Choose table, folded or svg.");
+  if (options.format == "svg" || (options.format.empty() && options.output.ends_with(".svg"))) return DiffFormat::kSvg;
+  return options.format == "folded" ? DiffFormat::kFolded : DiffFormat::kTable;
 }
 
 bool selects(const DiffSide& side) { return !side.since.empty() || !side.until.empty() || !side.labels.empty(); }
@@ -28,8 +25,9 @@ bool compares_parts(const DiffOptions& options) {
   return selects(options.before) || selects(options.after) || !options.split.empty();
 }
 
-ProfileInput side_input(ProfileInput input, const std::string& path, const DiffSide& side) {
-  input.paths = {path};
+selection::ProfileInput side_input(selection::ProfileInput input, const formats::ProfileSource& source,
+                                   const DiffSide& side) {
+  input.sources = {source};
   if (!side.since.empty()) input.since = side.since;
   if (!side.until.empty()) input.until = side.until;
   input.labels.insert(input.labels.end(), side.labels.begin(), side.labels.end());
@@ -37,16 +35,17 @@ ProfileInput side_input(ProfileInput input, const std::string& path, const DiffS
 }
 
 std::pair<Profile, Profile> load_sides(DiffOptions options) {
-  const std::vector<std::string>& paths = options.input.paths;
-  if (paths.size() != 2 && !(paths.size() == 1 && compares_parts(options))) {
+  const std::vector<formats::ProfileSource>& sources = options.input.sources;
+  if (sources.size() != 2 && !(sources.size() == 1 && compares_parts(options))) {
     throw Error(
         "diff needs two things to compare.\n  Name BEFORE and AFTER, or one recording with --split TIME, or with "
         "--before-label and --after-label.");
   }
-  if (paths.front() == "-" && paths.back() == "-") throw Error("standard input can be only one side of a difference.");
+  if (sources.front().path == "-" && sources.back().path == "-")
+    throw Error("standard input can be only one side of a difference.");
   if (!options.split.empty()) options.before.until = options.after.since = options.split;
-  return {load_input(side_input(options.input, paths.front(), options.before)),
-          load_input(side_input(options.input, paths.back(), options.after))};
+  return {load_input(side_input(options.input, sources.front(), options.before)),
+          load_input(side_input(options.input, sources.back(), options.after))};
 }
 
 /// A side that was recorded without `--alloc` would read as a change of 100%.
@@ -71,23 +70,23 @@ double visits_of(const Profile& profile, const std::string& point) {
   return visits.empty() ? 0 : visits.begin()->second;
 }
 
-std::optional<Basis> per_unit_of_work(const Profile& before, const Profile& after, const std::string& wanted) {
+std::optional<report::Basis> per_unit_of_work(const Profile& before, const Profile& after, const std::string& wanted) {
   for (const Point& point : after.points) {
     if (!wanted.empty() && point.name != wanted) continue;
     const double earlier = visits_of(before, point.name);
     const double later = visits_of(after, point.name);
     if (earlier > 0 && later > 0) {
-      return Basis{later / earlier, later,
-                   "per visit of '" + point.name + "' (" + figures::fixed(earlier, 0) + " visits, then " +
-                       figures::fixed(later, 0) + ")"};
+      return report::Basis{later / earlier, later,
+                           "per visit of '" + point.name + "' (" + figures::fixed(earlier, 0) + " visits, then " +
+                               figures::fixed(later, 0) + ")"};
     }
   }
   if (!wanted.empty()) throw Error("the two sides did not both reach a progress point named '" + wanted + "'.");
   return std::nullopt;
 }
 
-Basis choose_basis(const DiffOptions& options, const Profile& before, const Profile& after, const StackView& earlier,
-                   const StackView& later, const WarningHandler& warn) {
+report::Basis choose_basis(const DiffOptions& options, const Profile& before, const Profile& after,
+                           const StackView& earlier, const StackView& later, const selection::WarningHandler& warn) {
   if (earlier.total == 0 || later.total == 0) return {};
   if (options.normalize || earlier.unit != later.unit) {
     if (!options.normalize)
@@ -110,54 +109,81 @@ Basis choose_basis(const DiffOptions& options, const Profile& before, const Prof
 
 }  // namespace
 
-ProfileDifference compare_profiles(const DiffOptions& options, const WarningHandler& warn) {
+Syntax syntax_of(DiffOptions& options) {
+  Options own{
+      Option("format", one_of({"table", "folded", "svg"}), options.format, "svg is the default for an output named so")
+          .no_keyword(),
+      output_option(options.output),
+      view_option(options.view),
+      {"normalize", kFlag, options.normalize, "scale the earlier total to the later"},
+      {"point", kName, options.point, "the progress point whose unit of work is compared"},
+      {"all", kFlag, options.all, "list every function, those within noise too"},
+      {"split", kDate, options.split, "compare what came before and after this moment, such as 14:30 or 50%"},
+  };
+  const auto add_side = [&](const std::string& name, const std::string& which, DiffSide& side) {
+    own.emplace_back(name + "-since", kDate, side.since, "--since, for the " + which + " side");
+    own.emplace_back(name + "-until", kDate, side.until, "--until, for the " + which + " side");
+    own.emplace_back(name + "-label", kLabel, side.labels, "--label, for the " + which + " side");
+  };
+  add_side("before", "earlier", options.before);
+  add_side("after", "later", options.after);
+  return {
+      "causal diff [options] BEFORE AFTER\n"
+      "       causal diff --split TIME FOLDER\n"
+      "       causal diff --before-label version=1 --after-label version=2 FOLDER\n\n"
+      "Shows what changed: per unit of work, if both sides have a progress point.",
+      own + options_of(options.drawing, options.input) + options_of(options.input)};
+}
+
+ProfileDifference compare_profiles(const DiffOptions& options, const selection::WarningHandler& warn) {
   const DiffFormat format = choose_diff_format(options);
   const View view = parse_view(options.view);
   std::pair<Profile, Profile> sides = load_sides(options);
   Profile& before = sides.first;
   Profile& after = sides.second;
   if (view == View::kAlloc && !compares_parts(options)) check_both_have_allocations(before, after);
-  warn_about(before, view, [&](const std::string& message) { warn("before: " + message); });
-  warn_about(after, view, [&](const std::string& message) { warn("after: " + message); });
+  selection::warn_about(before, view, [&](const std::string& message) { warn("before: " + message); });
+  selection::warn_about(after, view, [&](const std::string& message) { warn("after: " + message); });
 
   const auto fold = [&](Profile& profile) {
-    if (format == DiffFormat::kTable) forget_thread_names(profile);
+    if (format == DiffFormat::kTable) selection::forget_thread_names(profile);
     StackView stacks = fold_stacks(profile, view);
     return format == DiffFormat::kSvg && options.drawing.reverse ? reversed(std::move(stacks)) : stacks;
   };
   const StackView earlier = fold(before);
   const StackView later = fold(after);
-  const Basis basis = choose_basis(options, before, after, earlier, later, warn);
+  const report::Basis basis = choose_basis(options, before, after, earlier, later, warn);
 
   constexpr double kUnlikelySamples = 1e6;
   if (format != DiffFormat::kFolded && later.unit == "samples" && later.total > kUnlikelySamples) {
     warn("the counts are taken for numbers of samples. If they are times or cycles, the noise is greater than shown.");
   }
-  return {compare_stacks(earlier, later, basis.scale), basis, after.origin};
+  return {report::compare_stacks(earlier, later, basis.scale), basis, after.origin};
 }
 
-void diff_profiles(const DiffOptions& options, std::ostream& out, const WarningHandler& warn) {
+void diff_profiles(const DiffOptions& options, std::ostream& out, const selection::WarningHandler& warn) {
   const DiffFormat format = choose_diff_format(options);
-  if (format == DiffFormat::kSvg) check_markup_output(options.output);
+  if (format == DiffFormat::kSvg) formats::check_markup_output(options.output);
   const ProfileDifference compared = compare_profiles(options, warn);
-  const Difference& difference = compared.difference;
-  const Basis& basis = compared.basis;
-  FlameOptions drawing = options.drawing;
+  const report::Difference& difference = compared.difference;
+  const report::Basis& basis = compared.basis;
+  report::FlameOptions drawing = options.drawing;
   if (drawing.title.empty()) drawing.title = "What changed";
   if (format == DiffFormat::kFolded && basis.scale != 1 && !options.normalize) {
     warn("the earlier weights are multiplied by " + figures::amount(basis.scale) + ", to compare " + basis.description +
          ".");
   }
-  write_output(options.output, options.input.paths, out, [&](std::ostream& to) {
+  write_output(options.output, options.input.sources, out, [&](std::ostream& to) {
     if (format == DiffFormat::kSvg) to << difference_flame_document(difference, basis, drawing);
     if (format == DiffFormat::kTable)
-      write_difference_table(to, difference, basis, &to == &out ? options.style : TextStyle(), options.all);
+      write_difference_table(to, difference, basis, &to == &out ? options.style : report::TextStyle(), options.all);
     if (format != DiffFormat::kFolded) return;
     for (const auto& [names, change] : difference.stacks) {
-      to << folded_stack(difference.names, names) << ' ' << folded_weight(change.before, compared.origin) << ' '
-         << folded_weight(change.after, compared.origin) << '\n';
+      to << formats::folded_stack(difference.names, names) << ' '
+         << formats::folded_weight(change.before, compared.origin) << ' '
+         << formats::folded_weight(change.after, compared.origin) << '\n';
     }
   });
 }
 
-}  // namespace causal
+}  // namespace causal::commands

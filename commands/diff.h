@@ -1,13 +1,10 @@
 #pragma once
 
-#include <ostream>
+#include "commands/options/common.h"
+#include "report/findings/difference.h"
+#include "report/text/text_layout.h"
 
-#include "commands/load_input.h"
-#include "report/difference.h"
-#include "report/flame_graph.h"
-#include "report/text_layout.h"
-
-namespace causal {
+namespace causal::commands {
 
 /// What one side takes from its profiles, beyond what both do.
 struct DiffSide {
@@ -17,7 +14,7 @@ struct DiffSide {
 };
 
 struct DiffOptions {
-  ProfileInput input;  ///< Two paths, or one that both sides take a part of.
+  selection::ProfileInput input;  ///< Two paths, or one that both sides take a part of.
   DiffSide before;
   DiffSide after;
   std::string split;  ///< The moment at which the one side ends and the other begins.
@@ -26,20 +23,22 @@ struct DiffOptions {
   std::string point;   ///< The unit of work; empty for the first progress point that both sides reached.
   bool normalize = false;
   bool all = false;
-  FlameOptions drawing;
-  TextStyle style;     ///< For `out`.
-  std::string output;  ///< Empty for `out`.
+  report::FlameOptions drawing;
+  report::TextStyle style;  ///< For `out`.
+  std::string output;       ///< Empty for `out`.
 };
 
+Syntax syntax_of(DiffOptions& options);
+
 struct ProfileDifference {
-  Difference difference;
-  Basis basis;
+  report::Difference difference;
+  report::Basis basis;
   Origin origin = Origin::kImport;  ///< Of the later side.
 };
 
 /// What `diff_profiles` shows. For a table, the default format, the stacks have no thread names.
-ProfileDifference compare_profiles(const DiffOptions& options, const WarningHandler& warn);
+ProfileDifference compare_profiles(const DiffOptions& options, const selection::WarningHandler& warn);
 
-void diff_profiles(const DiffOptions& options, std::ostream& out, const WarningHandler& warn);
+void diff_profiles(const DiffOptions& options, std::ostream& out, const selection::WarningHandler& warn);
 
-}  // namespace causal
+}  // namespace causal::commands

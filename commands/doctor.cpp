@@ -2,30 +2,28 @@
 
 #include <algorithm>
 
-#include "commands/checkup/machine.h"
-#include "commands/checkup/trial.h"
+#include "checkup/machine.h"
+#include "checkup/trial.h"
 #include "libcausal/symbols/program_check.h"
-#include "report/figures.h"
-#include "report/terminal_text.h"
 
-namespace causal {
+namespace causal::commands {
 namespace {
 
-const char* subject_of(const ProgramProblem& problem) {
-  if (problem.kind == ProgramProblem::Kind::kNoDebugInformation) return "debug information";
-  return problem.kind == ProgramProblem::Kind::kPrivileged ? "privileges" : "executable";
+const char* subject_of(const symbols::ProgramProblem& problem) {
+  if (problem.kind == symbols::ProgramProblem::Kind::kNoDebugInformation) return "debug information";
+  return problem.kind == symbols::ProgramProblem::Kind::kPrivileged ? "privileges" : "executable";
 }
 
-std::vector<Finding> findings_about(const ProgramCheck& check) {
-  using enum Finding::Level;
-  std::vector<Finding> findings;
-  for (const ProgramProblem& problem : check.problems) {
+std::vector<report::Finding> findings_about(const symbols::ProgramCheck& check) {
+  using enum report::Finding::Level;
+  std::vector<report::Finding> findings;
+  for (const symbols::ProgramProblem& problem : check.problems) {
     findings.push_back({problem.prevents_preload() ? kBlocked : kLimited, subject_of(problem), problem.message});
   }
   for (const std::string& name : check.missing_libraries) {
     findings.push_back({kBlocked, "libraries", name + " is not found.\n  Add its folder to LD_LIBRARY_PATH."});
   }
-  if (std::ranges::find(findings, kBlocked, &Finding::level) != findings.end()) return findings;
+  if (std::ranges::find(findings, kBlocked, &report::Finding::level) != findings.end()) return findings;
 
   const std::string kind = check.is_script ? " is a script; every program that it starts is profiled."
                                            : " is dynamically linked and built for this machine.";
@@ -34,8 +32,9 @@ std::vector<Finding> findings_about(const ProgramCheck& check) {
   return findings;
 }
 
-Finding finding_about_points(const ProgramCheck& check, const Diagnosis& diagnosis, bool had_trial) {
-  using enum Finding::Level;
+report::Finding finding_about_points(const symbols::ProgramCheck& check, const report::Diagnosis& diagnosis,
+                                     bool had_trial) {
+  using enum report::Finding::Level;
   const char* const subject = "progress points";
   if (!diagnosis.points.empty()) return {kGood, subject, "reached in the trial run."};
   if (check.has_progress_points && !had_trial) return {kGood, subject, "compiled in."};
@@ -47,57 +46,32 @@ Finding finding_about_points(const ProgramCheck& check, const Diagnosis& diagnos
           "whole run the unit with --repeat."};
 }
 
-void write_findings(std::ostream& out, const char* heading, const std::vector<Finding>& findings,
-                    const TextStyle& style) {
-  constexpr const char* kMarks[] = {"  ok       ", "  limited  ", "  blocked  "};
-  constexpr Ink kInks[] = {Ink::kPlain, Ink::kCaution, Ink::kBad};
-  out << style.paint(heading, Ink::kStrong) << '\n';
-  for (const Finding& finding : findings) {
-    const auto level = static_cast<std::size_t>(finding.level);
-    write_paragraph(out, style, kMarks[level], finding.subject + ": " + finding.message, kInks[level]);
-  }
-}
-
-void write_rates(std::ostream& out, const char* heading, const std::vector<PointRate>& rates, const TextStyle& style) {
-  if (rates.empty()) return;
-  ColumnTable table("rrl", {"per second", "active for", heading});
-  for (const PointRate& rate : rates) {
-    table.add_row({{figures::amount(rate.per_second)}, {figures::percent(100 * rate.steadiness, 0)}, {rate.name}});
-  }
-  out << '\n';
-  table.write(out, style);
-}
-
 }  // namespace
 
-bool Diagnosis::is_blocked() const {
-  const auto blocks = [](const Finding& finding) { return finding.level == Finding::Level::kBlocked; };
-  return std::ranges::any_of(machine, blocks) || std::ranges::any_of(program, blocks);
+Syntax syntax_of(DoctorOptions& options) {
+  const Options own{
+      {"trial", kDuration, options.trial, "end each trial run after this long (2s)"},
+      {"no-trial", kFlag, options.no_trial, "check the program without running it"},
+  };
+  return {
+      "causal doctor [options] [PROGRAM [ARGS]]\n\n"
+      "Checks what this machine and the program allow. Runs the program briefly, up\n"
+      "to twice, to suggest progress points. Exits with 1 if it cannot be profiled.",
+      own + options_of(options.program), true};
 }
 
-Diagnosis doctor(const DoctorOptions& options, const RunControl& control) {
-  const LaunchOptions& launch = options.program.launch;
-  Diagnosis diagnosis{.machine = judge_machine(examine_machine(launch))};
+report::Diagnosis doctor(const DoctorOptions& options, const RunControl& control) {
+  const process::LaunchOptions& launch = options.program.launch;
+  report::Diagnosis diagnosis{.machine = checkup::judge_machine(checkup::examine_machine(launch))};
   if (launch.command.empty()) return diagnosis;
-  const ProgramCheck check =
-      check_program(launch.command.front(), SearchPaths::of(launch.environment, launch.directory));
+  const symbols::ProgramCheck check =
+      check_program(launch.command.front(), symbols::SearchPaths::of(launch.environment, launch.directory));
   diagnosis.program = findings_about(check);
   if (diagnosis.is_blocked()) return diagnosis;
-  const bool has_trial = options.trial > Nanoseconds{};
-  if (has_trial) run_trials(options, control, diagnosis);
+  const bool has_trial = options.trial > Nanoseconds{} && !options.no_trial;
+  if (has_trial) checkup::run_trials(options.program, options.trial, control, diagnosis);
   diagnosis.program.push_back(finding_about_points(check, diagnosis, has_trial));
   return diagnosis;
 }
 
-void write_diagnosis(std::ostream& out, const Diagnosis& diagnosis, const TextStyle& style) {
-  write_findings(out, "This machine", diagnosis.machine, style);
-  if (diagnosis.program.empty()) return;
-  write_findings(out << '\n', "The program", diagnosis.program, style);
-  write_rates(out, "progress point", diagnosis.points, style);
-  write_rates(out, "function", diagnosis.suggestions, style);
-  if (diagnosis.suggestions.empty()) return;
-  out << "\nChoose a function that is called once for each unit of work, such as:\n  causal run --progress "
-      << printable(as_shell_word(diagnosis.suggestions.front().name)) << " -- PROGRAM\n";
-}
-
-}  // namespace causal
+}  // namespace causal::commands

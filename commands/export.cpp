@@ -1,25 +1,52 @@
 #include "commands/export.h"
 
-#include <set>
+#include <array>
 
-#include "commands/curves_csv.h"
-#include "commands/write_output.h"
 #include "formats/coz.h"
 #include "formats/csv.h"
 #include "formats/folded.h"
 #include "formats/pprof.h"
 #include "formats/trace.h"
-#include "libcausal/profile/error.h"
+#include "formats/write_output.h"
+#include "libcausal/base/error.h"
+#include "report/csv/curves_csv.h"
 
-namespace causal {
+namespace causal::commands {
+namespace {
 
-void export_profile(const ExportOptions& options, std::ostream& out, const WarningHandler& warn) {
+struct Format {
+  const char* name;
+  void (*write)(const Profile& profile, View view, std::ostream& out);
+};
+
+constexpr std::array kFormats{
+    Format{"folded", formats::write_folded},
+    Format{"pprof", formats::write_pprof},
+    Format{"coz", [](const Profile& profile, View, std::ostream& out) { formats::write_coz(profile, out); }},
+    Format{"csv", formats::write_stacks_csv},
+    Format{"trace", formats::write_trace},
+};
+
+}  // namespace
+
+Syntax syntax_of(ExportOptions& options) {
+  std::vector<std::string> names(kFormats.size());
+  std::ranges::transform(kFormats, names.begin(), &Format::name);
+  const Options own{
+      Option("format", one_of(names), options.format, "the other tool's").no_keyword(),
+      view_option(options.view),
+      output_option(options.output),
+  };
+  return {"causal export --format FORMAT [options] PROFILE...\n\nWrites a profile in another tool's format.",
+          own + options_of(options.input)};
+}
+
+void export_profile(const ExportOptions& options, std::ostream& out, const selection::WarningHandler& warn) {
   const std::string& format = options.format;
-  if (!std::set<std::string>{"folded", "pprof", "coz", "csv", "trace"}.contains(format)) {
-    throw Error("there is no format named '" + format + "'.\n  Choose folded, pprof, coz, csv or trace.");
-  }
+  const auto* const writer = std::ranges::find(kFormats, format, &Format::name);
+  if (writer == kFormats.end()) throw Error("export needs --format.\n  Add --help to see the choices.");
   const View asked = parse_view(options.view.empty() ? "cpu" : options.view);
-  ProfileInput input = options.input;
+  selection::ProfileInput input = options.input;
   input.keep_times = format == "trace";
   const Profile profile = load_input(input);
   const View view =
@@ -31,15 +58,12 @@ void export_profile(const ExportOptions& options, std::ostream& out, const Warni
     if (profile.pairs.empty())
       warn("this profile has no experiments for Coz's viewer to plot; `causal run` makes them.");
   } else {
-    warn_about(profile, view, warn);
+    selection::warn_about(profile, view, warn);
   }
-  write_output(options.output, options.input.paths, out, [&](std::ostream& to) {
-    if (format == "folded") write_folded(profile, view, to);
-    if (format == "pprof") write_pprof(profile, view, to);
-    if (format == "coz") write_coz(profile, to);
-    if (format == "csv") of_experiments ? write_curves_csv(analyse(profile), to) : write_stacks_csv(profile, view, to);
-    if (format == "trace") write_trace(profile, view, to);
+  write_output(options.output, options.input.sources, out, [&](std::ostream& to) {
+    of_experiments&& format == "csv" ? report::write_curves_csv(experiments::analyse(profile), to)
+                                     : writer->write(profile, view, to);
   });
 }
 
-}  // namespace causal
+}  // namespace causal::commands

@@ -1,18 +1,18 @@
 #pragma once
 
-#include <ostream>
+#include "commands/options/common.h"
 
-#include "commands/load_input.h"
-
-namespace causal {
+namespace causal::commands {
 
 struct ExportOptions {
-  ProfileInput input;
-  std::string format;  ///< `folded`, `pprof`, `coz`, `csv` or `trace`.
+  selection::ProfileInput input;
+  std::string format;
   std::string view;    ///< Empty for the format's usual one.
   std::string output;  ///< Empty for `out`.
 };
 
-void export_profile(const ExportOptions& options, std::ostream& out, const WarningHandler& warn);
+Syntax syntax_of(ExportOptions& options);
 
-}  // namespace causal
+void export_profile(const ExportOptions& options, std::ostream& out, const selection::WarningHandler& warn);
+
+}  // namespace causal::commands

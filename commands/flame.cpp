@@ -3,9 +3,9 @@
 #include <array>
 #include <filesystem>
 
-#include "commands/write_output.h"
+#include "formats/write_output.h"
 
-namespace causal {
+namespace causal::commands {
 namespace {
 
 std::string flame_title(const Profile& profile, View view, const std::string& path) {
@@ -17,15 +17,23 @@ std::string flame_title(const Profile& profile, View view, const std::string& pa
 
 }  // namespace
 
-void draw_flame_graph(const FlameCommandOptions& options, std::ostream& out, const WarningHandler& warn) {
+Syntax syntax_of(FlameVerbOptions& options) {
+  return {
+      "causal flame [options] --output FILE.svg PROFILE...\n\nDraws a flame graph with zoom and search, to open in a "
+      "browser.",
+      Options{output_option(options.output), view_option(options.view)} + options_of(options.drawing, options.input) +
+          options_of(options.input)};
+}
+
+void draw_flame_graph(const FlameVerbOptions& options, std::ostream& out, const selection::WarningHandler& warn) {
   const View view = parse_view(options.view);
-  check_markup_output(options.output);
+  formats::check_markup_output(options.output);
   const Profile profile = load_input(options.input);
-  warn_about(profile, view, warn);
-  FlameOptions drawing = options.drawing;
-  if (drawing.title.empty()) drawing.title = flame_title(profile, view, options.input.paths.front());
-  write_output(options.output, options.input.paths, out,
+  selection::warn_about(profile, view, warn);
+  report::FlameOptions drawing = options.drawing;
+  if (drawing.title.empty()) drawing.title = flame_title(profile, view, options.input.sources.front().path);
+  write_output(options.output, options.input.sources, out,
                [&](std::ostream& to) { to << flame_document(fold_stacks(profile, view), drawing); });
 }
 
-}  // namespace causal
+}  // namespace causal::commands

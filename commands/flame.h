@@ -1,19 +1,18 @@
 #pragma once
 
-#include <ostream>
+#include "commands/options/common.h"
 
-#include "commands/load_input.h"
-#include "report/flame_graph.h"
+namespace causal::commands {
 
-namespace causal {
-
-struct FlameCommandOptions {
-  ProfileInput input;
+struct FlameVerbOptions {
+  selection::ProfileInput input;
   std::string view = "cpu";
-  FlameOptions drawing;
+  report::FlameOptions drawing;
   std::string output;  ///< Empty for `out`.
 };
 
-void draw_flame_graph(const FlameCommandOptions& options, std::ostream& out, const WarningHandler& warn);
+Syntax syntax_of(FlameVerbOptions& options);
 
-}  // namespace causal
+void draw_flame_graph(const FlameVerbOptions& options, std::ostream& out, const selection::WarningHandler& warn);
+
+}  // namespace causal::commands

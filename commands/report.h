@@ -1,23 +1,21 @@
 #pragma once
 
-#include <optional>
-#include <ostream>
-#include <string>
+#include "commands/options/common.h"
+#include "report/text/text_layout.h"
 
-#include "commands/load_input.h"
-#include "report/text_layout.h"
-
-namespace causal {
+namespace causal::commands {
 
 struct ReportOptions {
-  ProfileInput input;
+  selection::ProfileInput input;
   bool json = false;
   std::optional<std::string> html;    ///< A file for the page, in place of the text; `-` for `out`.
   std::optional<std::string> source;  ///< A function to list in place of the report.
-  std::size_t rows = 15;
-  TextStyle style;
+  int rows = 15;
+  report::TextStyle style;
 };
+
+Syntax syntax_of(ReportOptions& options);
 
 void report(const ReportOptions& options, std::ostream& out);
 
-}  // namespace causal
+}  // namespace causal::commands

@@ -4,12 +4,11 @@
 
 #include <cstring>
 
-#include "commands/experiment/laboratory.h"
-#include "commands/experiment/pair_runner.h"
-#include "commands/experiment/whole_runs.h"
-#include "libcausal/profile/error.h"
+#include "experiments/engine/pair_runner.h"
+#include "experiments/engine/whole_runs.h"
+#include "libcausal/base/error.h"
 
-namespace causal {
+namespace causal::commands {
 namespace {
 
 using namespace std::chrono_literals;
@@ -31,74 +30,77 @@ class RunLoop {
   RunLoop(const RunOptions& options, const RunControl& control)
       : options_(options),
         control_(control),
-        lab_(options, control),
-        runner_(lab_),
+        subject_(options.subject(), control),
+        runner_(subject_),
         planner_({.seed = options.seed.value_or(std::random_device()()),
                   .speedups = options.speedups,
                   .fixed_targets = !options.targets.empty()}) {}
 
-  RunResult run() {
+  StoredProfile run() {
     if (input_is_read_once(options_))
       control_.notice("all runs share one standard input. If the program reads it, use --input FILE.");
     run_once();
-    const int first_status = lab_.program().status();
+    const int first_status = program_.status();
     while (runs_ < options_.repeat && should_go_on(first_status)) {
-      if (!whole_runs_ && lab_.parts().points.total_visits() == 0) whole_runs_.emplace(lab_);
+      if (!whole_runs_ && program_.points().total_visits() == 0) {
+        program::PointMeter& points = program_.points();
+        whole_runs_.emplace(subject_, points.point_at(points.add(kWholeRunPoint)).value_or(0), program_.run_time());
+      }
       run_once();
     }
     control_.status("");
     explain_emptiness();
-    return lab_.finish(lab_.program().status());
+    return subject_.finish();
   }
 
  private:
   bool should_go_on(int first_status) {
-    ProfiledProgram& program = lab_.program();
-    const bool is_out_of_time = options_.duration && lab_.now() >= options_.warmup + *options_.duration;
-    if (lab_.parts().terminated_at || is_out_of_time || control_.interrupted() || is_finished()) return false;
+    const bool is_out_of_time = options_.duration && subject_.now() >= options_.warmup + *options_.duration;
+    if (program_.was_terminated() || is_out_of_time || control_.interrupted() || is_finished()) return false;
     if (!run_failed(first_status)) return true;
-    program.warn({.message = "run " + std::to_string(runs_) + " ended with status " + std::to_string(program.status()) +
-                             ", so no more were made.\n  If a run uses up its input or refuses to overwrite its "
-                             "output, add --prepare or --input."});
+    subject_.profile().warn(
+        {.message = "run " + std::to_string(runs_) + " ended with status " + std::to_string(program_.status()) +
+                    ", so no more were made.\n  If a run uses up its input or refuses to overwrite its "
+                    "output, add --prepare or --input."});
     return false;
   }
 
-  bool run_failed(int first_status) {
-    return lab_.program().status() != first_status || lab_.parts().tree->fatal_signal() != 0;
-  }
+  bool run_failed(int first_status) { return program_.status() != first_status || program_.fatal_signal() != 0; }
   [[nodiscard]] bool is_finished() const { return options_.until_settled && planner_.settled(); }
 
   void run_once() {
-    const int last_status = lab_.program().status();
+    const int last_status = program_.status();
+    if (whole_runs_ && whole_runs_->needs_trial()) subject_.offer_targets(planner_, program_.run_time());
     if (whole_runs_) whole_runs_->prepare(planner_);
-    lab_.start();
+    subject_.start();
     ++runs_;
     // If the program turns out to have no point, its first run is where the targets come from.
-    if (options_.repeat > 1 && options_.program.progress.empty() && !lab_.parts().check.has_progress_points)
-      lab_.begin_measuring();
-    while (lab_.pump({})) {
-      whole_runs_ || !lab_.is_live() ? idle() : experiment();
+    if (options_.repeat > 1 && options_.program.progress.empty() && !program_.check().has_progress_points)
+      subject_.begin_measuring();
+    while (subject_.wait({})) {
+      whole_runs_ || !subject_.is_live() ? idle() : experiment();
       show_status();
     }
     runner_.rest();
-    lab_.catch_up();
-    if (!whole_runs_ || lab_.parts().terminated_at || control_.interrupted() || run_failed(last_status)) return;
-    if (const std::optional<Pair> pair = whole_runs_->complete()) observe(*pair, whole_runs_->point());
+    subject_.catch_up();
+    if (!whole_runs_ || program_.was_terminated() || control_.interrupted() || run_failed(last_status)) return;
+    if (const std::optional<Pair> pair = whole_runs_->complete(program_.started(), program_.run_time()))
+      observe(*pair, whole_runs_->point());
   }
 
   void idle() {
-    lab_.pump(10ms);
+    subject_.wait(10ms);
     // While a whole run is being timed, the cores are the program's.
-    if (!whole_runs_) lab_.catch_up();
+    if (!whole_runs_) subject_.catch_up();
   }
 
   void experiment() {
     if (!runner_.await_progress()) return;
-    lab_.offer_targets(planner_, runner_.interval());
-    const std::optional<Trial> trial = planner_.next();
+    subject_.offer_targets(planner_, runner_.interval());
+    const std::optional<experiments::Trial> trial = planner_.next();
     if (!trial) return idle();
     if (const std::optional<Pair> pair = runner_.run(*trial)) observe(*pair, runner_.primary());
-    if (is_finished()) lab_.terminate();
+    if (is_finished()) subject_.terminate();
   }
 
   void observe(const Pair& pair, PointId primary) {
@@ -107,21 +109,22 @@ class RunLoop {
   }
 
   void show_status() {
-    if (!control_.on_status || lab_.now() < next_status_) return;
-    next_status_ = lab_.now() + 250ms;
-    const bool has_progress = whole_runs_ || lab_.parts().points.total_visits() > 0;
+    if (!control_.on_status || subject_.now() < next_status_) return;
+    next_status_ = subject_.now() + 250ms;
+    const bool has_progress = whole_runs_ || program_.points().total_visits() > 0;
     const std::string run =
         options_.repeat > 1 ? "run " + std::to_string(runs_) + " of " + std::to_string(options_.repeat) + ", " : "";
-    control_.status("causal: " + std::to_string(lab_.now() / 1s) + " s, " + run +
-                    (lab_.is_warming_up() ? "warming up"
-                     : has_progress       ? planner_.status()
-                                          : "waiting for a progress point"));
+    control_.status("causal: " + std::to_string(subject_.now() / 1s) + " s, " + run +
+                    (subject_.is_warming_up() ? "warming up"
+                     : has_progress           ? planner_.status()
+                                              : "waiting for a progress point"));
   }
 
   std::string reason_for_no_pairs() {
     const std::string& program = options_.program.launch.command.front();
-    const std::uint64_t visits = lab_.parts().points.total_visits();
-    if (lab_.profile().elapsed <= options_.warmup) return program + " ended during the warm-up.\n  Shorten --warmup.";
+    const std::uint64_t visits = program_.points().total_visits();
+    if (subject_.profile().elapsed <= options_.warmup)
+      return program + " ended during the warm-up.\n  Shorten --warmup.";
     if (visits == 0 && !whole_runs_) {
       return program +
              " never reached a progress point.\n"
@@ -132,44 +135,86 @@ class RunLoop {
     if (whole_runs_)
       return std::to_string(runs_) + " runs were too few or too short.\n  Raise --repeat; each pair takes two runs.";
     return program + " made too few visits, or too briefly (" + std::to_string(visits) + " in " +
-           std::to_string(lab_.profile().elapsed / 1ms) +
+           std::to_string(subject_.profile().elapsed / 1ms) +
            " ms).\n  Give it more work, add --repeat, or choose a point that is visited more often.";
   }
 
   void explain_emptiness() {
-    ProfiledProgram& program = lab_.program();
-    if (const int signal = lab_.parts().tree->fatal_signal();
-        signal != 0 && !lab_.parts().terminated_at && !control_.interrupted()) {
-      program.warn({.message = std::string("the program was killed by a signal (") + strsignal(signal) +
-                               "). The profile holds what came before."});
+    if (const int signal = program_.fatal_signal();
+        signal != 0 && !program_.was_terminated() && !control_.interrupted()) {
+      subject_.profile().warn({.message = std::string("the program was killed by a signal (") + strsignal(signal) +
+                                          "). The profile holds what came before."});
     }
-    const std::vector<Target>& targets = lab_.profile().targets;
-    if (lab_.parts().check.starts_programs && options_.targets.empty() && pairs_ > 0 &&
+    const std::vector<Target>& targets = subject_.profile().targets;
+    if (program_.check().starts_programs && options_.targets.empty() && pairs_ > 0 &&
         std::ranges::count(targets, TargetKind::kLine, &Target::kind) == 0) {
-      program.warn({.message = "the busy code has no debug information, so only its functions can be named.\n"
-                               "  Build it with -g (for Cargo, debug = true), or install its debug package."});
+      subject_.profile().warn({.message =
+                                   "the busy code has no debug information, so only its functions can be named.\n"
+                                   "  Build it with -g (for Cargo, debug = true), or install its debug package."});
     }
-    if (lab_.has_only_foreign_code()) {
-      program.warn({.message = "no sample had a frame in scope, so there was no line or function to speed up.\n"
-                               "  Build with -g, or change the scope with --include and --exclude."});
-    } else if (pairs_ == 0 && lab_.parts().has_seen_threads && (options_.targets.empty() || !targets.empty())) {
+    if (subject_.has_only_foreign_code()) {
+      subject_.profile().warn({.message =
+                                   "no sample had a frame in scope, so there was no line or function to speed up.\n"
+                                   "  Build with -g, or change the scope with --include and --exclude."});
+    } else if (pairs_ == 0 && program_.has_runtime() && (options_.targets.empty() || !targets.empty())) {
       // Without the runtime, or without any of the named targets, another warning says why.
-      program.warn({.message = "no experiments ran: " + reason_for_no_pairs()});
+      subject_.profile().warn({.message = "no experiments ran: " + reason_for_no_pairs()});
     }
   }
 
   const RunOptions& options_;
   const RunControl& control_;
-  Laboratory lab_;
-  PairRunner runner_;
-  Planner planner_;
-  std::optional<WholeRuns> whole_runs_;
+  experiments::LiveSubject subject_;
+  program::ProfiledProgram& program_ = subject_.program();
+  experiments::PairRunner runner_;
+  experiments::Planner planner_;
+  std::optional<experiments::WholeRuns> whole_runs_;
   int runs_ = 0;
   std::size_t pairs_ = 0;
   Nanoseconds next_status_{};
 };
 
 }  // namespace
+
+Options start_options(RunOptions& options) {
+  return Options{
+             {"output,o", kFile, options.output, "where the profile goes (profile.causal)"},
+             {"warmup", kDuration, options.warmup, "leave this much of the start out"},
+             {"seed", kCount, options.seed, "make the planner's choices repeatable"},
+             {"clock", one_of({"real", "virtual"}), options.clock,
+              "virtual slows the monotonic clocks, for a program that paces itself"},
+         } +
+         options_of(options.program);
+}
+
+Options options_of(experiments::TargetNames& targets) {
+  return {
+      {"line", kLine, targets.lines, "speed up this line"},
+      {"function", kName, targets.functions, "speed up this function and its callees"},
+      {"waits", one_of({"disk", "network", "sleep"}), targets.waits, "shorten all waits of this kind"},
+      {"thread", kGlob, targets.threads, "speed up the threads of this name"},
+  };
+}
+
+Syntax syntax_of(RunOptions& options) {
+  const Options own{
+      {"speedup", kPercent, options.speedups, "by this much, from 0 to 90"},
+      {"repeat", kCount, options.repeat, "run the program N times; with no progress point, a run is the unit"},
+      {"duration", kDuration, options.duration, "end the program this long after the warm-up"},
+      {"until-settled", kFlag, options.until_settled, "end the program once the ranking has settled"},
+  };
+  return {
+      "causal run [options] -- PROGRAM [ARGS]\n\n"
+      "Runs the program, makes one piece of it after another virtually faster, and\n"
+      "measures what that gains. Without targets or speedups, it chooses them.",
+      options_of(options.targets) + own + start_options(options), true};
+}
+
+experiments::SubjectSettings RunOptions::subject() const {
+  experiments::SubjectSettings settings = *this;
+  settings.program.virtual_clock = clock == "virtual";
+  return settings;
+}
 
 void check_speedup(int speedup) {
   // At 100, virtual time could stand still.
@@ -178,9 +223,9 @@ void check_speedup(int speedup) {
     throw Error("--speedup takes a percentage from 0 to 90, not " + std::to_string(speedup) + ".");
 }
 
-RunResult run(const RunOptions& options, const RunControl& control) {
+StoredProfile run(const RunOptions& options, const RunControl& control) {
   check_options(options);
   return RunLoop(options, control).run();
 }
 
-}  // namespace causal
+}  // namespace causal::commands

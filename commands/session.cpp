@@ -3,21 +3,20 @@
 #include <mutex>
 #include <thread>
 
-#include "commands/experiment/laboratory.h"
-#include "commands/experiment/pair_runner.h"
+#include "experiments/engine/pair_runner.h"
 #include "experiments/estimate/gain.h"
-#include "libcausal/profile/error.h"
-#include "report/check_words.h"
+#include "libcausal/base/error.h"
 
-namespace causal {
+namespace causal::commands {
 
 using namespace std::chrono_literals;
 
 namespace {
 
-void heed_checks(std::span<const Pair> checks, PointId point, PointKind kind, ExperimentResult& result) {
-  const Pair& last = result.pairs.back();
-  const Witnesses witnesses = hear_witnesses(checks, last.target, last.grain, point, main_metric(kind));
+void heed_checks(std::span<const Pair> checks, const Pair& last, PointId point, experiments::ExperimentResult& result) {
+  const PointKind kind = result.point.kind;
+  const experiments::Witnesses witnesses =
+      experiments::hear_witnesses(checks, last.target, last.grain, point, experiments::main_metric(kind));
   if (kind == PointKind::kThroughput && cannot_gain(witnesses))
     result.estimate = no_gain(witnesses, result.speedup, result.estimate.pairs);
   result.check = check_gain(witnesses, result.estimate, result.speedup, result.speedup);
@@ -29,21 +28,22 @@ void heed_checks(std::span<const Pair> checks, PointId point, PointKind kind, Ex
 }  // namespace
 
 struct Session::State {
-  explicit State(const RunOptions& options) : lab(options, no_control), runner(lab), random(options.seed.value_or(0)) {}
+  explicit State(const RunOptions& options)
+      : subject(options.subject(), no_control), runner(subject), random(options.seed.value_or(0)) {}
 
   /// Keeps the rings drained while the caller thinks.
   void idle(const std::stop_token& stop) {
     for (bool is_running = true; is_running && !stop.stop_requested(); std::this_thread::sleep_for(5ms)) {
       const std::lock_guard lock(mutex);
       runner.rest();
-      is_running = lab.pump({});
-      lab.catch_up();
+      is_running = subject.wait({});
+      subject.catch_up();
     }
   }
 
   PointId find_point(const std::string& name) {
     if (name.empty()) return runner.primary();
-    const std::vector<Point>& points = lab.profile().points;
+    const std::vector<Point>& points = subject.profile().points;
     const auto found = std::ranges::find(points, name, &Point::name);
     if (found == points.end()) throw Error("the program has reached no progress point named '" + name + "'.");
     return found - points.begin();
@@ -53,25 +53,25 @@ struct Session::State {
     constexpr std::size_t kFewestPairs = 8;
     constexpr Nanoseconds kPatience = 30s;
     std::vector<Pair> pairs;
-    const Nanoseconds began = lab.now();
-    for (Nanoseconds last_pair = began; lab.now() < began + request.duration || pairs.size() < kFewestPairs;) {
+    const Nanoseconds began = subject.now();
+    for (Nanoseconds last_pair = began; subject.now() < began + request.duration || pairs.size() < kFewestPairs;) {
       if (control.interrupted()) throw Error("the experiment was stopped.");
-      if (!lab.pump({})) {
+      if (!subject.wait({})) {
         if (pairs.size() >= kFewestPairs) break;
         throw Error("the program ended before the experiment did.\n  Give it more work, or a shorter duration.");
       }
-      if (lab.now() > last_pair + kPatience) {
+      if (subject.now() > last_pair + kPatience) {
         throw Error(
             "the program has made no progress for 30 s.\n  Add CAUSAL_PROGRESS where a unit of work ends, or name a "
             "progress function.");
       }
-      const Trial trial{target, request.speedup, Role::kConfirm, random() % 2 == 0};
+      const experiments::Trial trial{target, request.speedup, Role::kConfirm, random() % 2 == 0};
       std::optional<Pair> pair = runner.await_progress() ? runner.run(trial) : std::nullopt;
       if (!pair) continue;
       if (!pairs.empty() && pair->generation() > pairs.back().generation()) pairs.clear();
       pairs.push_back(*pair);
-      last_pair = lab.now();
-      control.status(std::to_string(pairs.size()) + " pairs on " + lab.profile().targets[target].name);
+      last_pair = subject.now();
+      control.status(std::to_string(pairs.size()) + " pairs on " + subject.profile().targets[target].name);
     }
     control.status("");
     return pairs;
@@ -80,17 +80,24 @@ struct Session::State {
   const RunControl no_control;
   std::mutex mutex;
   std::mutex closing;
-  Laboratory lab;
-  PairRunner runner;
+  experiments::LiveSubject subject;
+  experiments::PairRunner runner;
   std::mt19937_64 random;
-  std::optional<RunResult> result;
+  std::optional<StoredProfile> result;
   std::jthread idler;
 };
 
-Session::Session(const RunOptions& options) {
-  state_ = std::make_unique<State>(
-      RunOptions{.program = options.program, .output = options.output, .warmup = options.warmup, .seed = options.seed});
-  state_->lab.start();
+Options options_of(ExperimentRequest& request) {
+  return options_of(request.targets) +
+         Options{
+             {"speedup", kPercent, request.speedup, "by this much, from 0 to 90 (50)"},
+             {"point", kName, request.point, "the progress point to judge by"},
+             {"duration", kDuration, request.duration, "go on for this long, or until there are eight pairs (2s)"},
+         };
+}
+
+Session::Session(const RunOptions& options) : state_(std::make_unique<State>(options)) {
+  state_->subject.start();
   state_->idler = std::jthread([state = state_.get()](const std::stop_token& stop) { state->idle(stop); });
 }
 
@@ -101,47 +108,48 @@ Session::~Session() {
   }
 }
 
-ExperimentResult Session::experiment(const ExperimentRequest& request, const RunControl& control) {
+experiments::ExperimentResult Session::experiment(const ExperimentRequest& request, const RunControl& control) {
   State& state = *state_;
   check_speedup(request.speedup);
   if (request.targets.empty())
     throw Error("an experiment needs a target: a line, a function, a kind of wait or a thread.");
   const std::lock_guard lock(state.mutex);
   if (state.result) throw Error("the session is closed.");
-  const TargetId target = state.lab.name_together(request.targets);
-  ExperimentResult result{.speedup = request.speedup, .pairs = state.run_pairs(target, request, control)};
+  const TargetId target = state.subject.name_together(request.targets);
+  const std::vector<Pair> pairs = state.run_pairs(target, request, control);
   const PointId point = state.find_point(request.point);
-  state.lab.review();
-  const Profile& profile = state.lab.profile();
-  result.target = profile.targets[target].name;
-  result.point = profile.points[point].name;
-  const std::optional<Estimate> estimate = estimate_gain(result.pairs, point, main_metric(profile.points[point].kind));
+  state.subject.review();
+  const Profile& profile = state.subject.profile();
+  experiments::ExperimentResult result{profile.targets[target].name, profile.points[point], request.speedup};
+  const std::optional<experiments::Estimate> estimate =
+      experiments::estimate_gain(pairs, point, experiments::main_metric(result.point.kind));
   if (!estimate)
-    throw Error("too few visits to '" + result.point + "' fell within the experiment.\n  Give it a longer duration.");
+    throw Error("too few visits to '" + result.point.name +
+                "' fell within the experiment.\n  Give it a longer duration.");
   result.estimate = *estimate;
-  heed_checks(state.lab.recent_checks(), point, profile.points[point].kind, result);
+  heed_checks(state.subject.checks(), pairs.back(), point, result);
   for (const Warning& warning : profile.warnings) {
     const bool concerns = (warning.target.empty() || warning.target == result.target) &&
-                          (warning.point.empty() || warning.point == result.point);
+                          (warning.point.empty() || warning.point == result.point.name);
     if (concerns) result.warnings.push_back(warning.message);
   }
   return result;
 }
 
-const RunResult& Session::close() {
+const StoredProfile& Session::close() {
   State& state = *state_;
   const std::lock_guard closing(state.closing);
   state.idler = {};
   const std::lock_guard lock(state.mutex);
   if (!state.result) {
-    state.lab.terminate();
-    while (state.lab.pump(10ms)) {
+    state.subject.terminate();
+    while (state.subject.wait(10ms)) {
     }
-    state.result = state.lab.finish(state.lab.program().status());
+    state.result = state.subject.finish();
   }
   return *state.result;
 }
 
-int Session::pid() const { return state_->lab.program().pid(); }
+int Session::pid() const { return state_->subject.program().pid(); }
 
-}  // namespace causal
+}  // namespace causal::commands

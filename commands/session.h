@@ -1,3 +1,4 @@
+// The verb that only Python has.
 #pragma once
 
 #include <memory>
@@ -6,41 +7,33 @@
 #include <vector>
 
 #include "commands/run.h"
-#include "experiments/checks/self_check.h"
+#include "experiments/verdicts/analysis.h"
 
-namespace causal {
+namespace causal::commands {
 
 struct ExperimentRequest {
-  TargetNames targets;  ///< All are sped up together.
+  experiments::TargetNames targets;  ///< All are sped up together.
   int speedup = 50;
   std::string point;                               ///< Empty for the one that windows are aligned to.
   Nanoseconds duration = std::chrono::seconds(2);  ///< It goes on for longer if that gives too few pairs.
 };
 
-struct ExperimentResult {
-  std::string target;
-  std::string point;
-  int speedup = 0;
-  Estimate estimate;
-  std::optional<SelfCheck> check;
-  std::vector<Pair> pairs;
-  std::vector<std::string> warnings;
-};
+Options options_of(ExperimentRequest& request);
 
 /// A running program on which the caller makes one experiment at a time. Between them it runs at full speed.
 class Session {
  public:
-  /// Starts the program. Of the options, only `program`, `output`, `warmup` and `seed` apply.
+  /// Starts the program. Only the `start_options` apply.
   explicit Session(const RunOptions& options);
   /// Closes it.
   ~Session();
 
   /// Throws `Error` if a target does not exist, or if the program ends or makes no progress.
   /// `control.should_stop` ends the experiment with an `Error`, and leaves the program running.
-  ExperimentResult experiment(const ExperimentRequest& request, const RunControl& control = {});
+  experiments::ExperimentResult experiment(const ExperimentRequest& request, const RunControl& control = {});
 
   /// Ends the program by SIGTERM if it still runs, and completes the profile. Later calls give the same.
-  const RunResult& close();
+  const StoredProfile& close();
 
   [[nodiscard]] int pid() const;
 
@@ -49,4 +42,4 @@ class Session {
   std::unique_ptr<State> state_;
 };
 
-}  // namespace causal
+}  // namespace causal::commands

@@ -2,12 +2,19 @@
 
 #include <thread>
 
-#include "commands/attached_process.h"
-#include "report/stack_listing.h"
+#include "report/text/stack_listing.h"
+#include "wallclock/recording/attached_process.h"
 
-namespace causal {
+namespace causal::commands {
 
-void write_stacks(int pid, std::ostream& out, const TextStyle& style) {
+Syntax syntax_of(StacksOptions& options) {
+  return {
+      "causal stacks PID\n\nPrints every thread's stack once, with what it waits for and any deadlock.\nBlocked "
+      "threads are neither stopped nor woken.",
+      {{"pid,p", kPid, options.pid, "another way to name the process"}}};
+}
+
+void write_stacks(int pid, std::ostream& out, const report::TextStyle& style) {
   // One look cannot tell a deadlock from threads that take turns, nor which running threads are safe to stop.
   constexpr int kRate = 199;
   constexpr int kRounds = 20;
@@ -15,7 +22,7 @@ void write_stacks(int pid, std::ostream& out, const TextStyle& style) {
   constexpr std::chrono::seconds kEnoughTime(1);
 
   Profile profile;
-  AttachedProcess process({.pid = pid, .rate = kRate, .with_children = false}, profile);
+  wallclock::AttachedProcess process({.pid = pid, .rate = kRate, .with_children = false}, profile);
   for (int round = 0; round < kLeastRounds || (round < kRounds && process.now() < kEnoughTime); ++round) {
     std::this_thread::sleep_for(std::max<Nanoseconds>(process.sample(), std::chrono::milliseconds(2)));
   }
@@ -23,4 +30,4 @@ void write_stacks(int pid, std::ostream& out, const TextStyle& style) {
   write_stack_listing(out, profile, style);
 }
 
-}  // namespace causal
+}  // namespace causal::commands

@@ -1,12 +1,17 @@
 #pragma once
 
-#include <ostream>
+#include "commands/options/common.h"
+#include "report/text/text_layout.h"
 
-#include "report/text_layout.h"
+namespace causal::commands {
 
-namespace causal {
+struct StacksOptions {
+  std::optional<int> pid;
+};
+
+Syntax syntax_of(StacksOptions& options);
 
 /// Writes the stack of every thread of a running process, with what it waits for. Throws `Error` if it may not.
-void write_stacks(int pid, std::ostream& out, const TextStyle& style = {});
+void write_stacks(int pid, std::ostream& out, const report::TextStyle& style = {});
 
-}  // namespace causal
+}  // namespace causal::commands

@@ -2,9 +2,10 @@
 
 #include <algorithm>
 
-#include "report/top_screen.h"
+#include "report/text/top_screen.h"
+#include "wallclock/recording/attached_process.h"
 
-namespace causal {
+namespace causal::commands {
 namespace {
 
 constexpr std::chrono::seconds kRefreshPeriod(1);
@@ -25,15 +26,15 @@ class LiveView {
   void press(char key) {
     constexpr std::string_view kViewKeys = "bcwl";  // In the order of `TopView`.
     if (const std::size_t view = kViewKeys.find(key); view != std::string_view::npos)
-      view_ = static_cast<TopView>(view);
+      view_ = static_cast<report::TopView>(view);
     if (key == '\t' || key == 'v')
-      view_ = static_cast<TopView>((static_cast<std::size_t>(view_) + 1) % kViewKeys.size());
+      view_ = static_cast<report::TopView>((static_cast<std::size_t>(view_) + 1) % kViewKeys.size());
     if (key == 'a') thread_.reset();
     if (key == 't' || key == 'T') step_thread(key == 't');
   }
 
   std::string draw(const TopDisplay::Shape& shape) {
-    TopFrame frame{title_, "", view_, shape.height, shape.has_keys};
+    report::TopFrame frame{title_, "", view_, shape.height, shape.has_keys};
     if (thread_) frame.thread = profile_.threads[*thread_].name + " " + std::to_string(profile_.threads[*thread_].tid);
     return draw_top(summarize(shape.height), frame, shape.style);
   }
@@ -49,18 +50,18 @@ class LiveView {
     thread_ = choices[(current + (forwards ? 1 : choices.size() - 1)) % choices.size()];
   }
 
-  TimeSummary summarize(std::size_t rows) {
+  report::TimeSummary summarize(std::size_t rows) {
     const std::vector<Sample> samples = profile_.samples;
     const std::vector<Usage> usage = profile_.usage;
     const auto is_hidden = [&](const auto& event) { return thread_ && event.thread != *thread_; };
     std::erase_if(profile_.samples, is_hidden);
     std::erase_if(profile_.usage, is_hidden);
-    TimeSummary summary = summarize_time(profile_, rows);
+    report::TimeSummary summary = report::summarize_time(profile_, rows);
     profile_.samples = samples;
     profile_.usage = usage;
-    // Threads are accounted for in stretches, which do not end where the frame does.
+    // Threads are accounted for in intervals, which do not end where the frame does.
     if (!summary.threads.empty()) summary.elapsed = wall_time(summary.threads.front().usage);
-    for (const ThreadTime& one : summary.threads) {
+    for (const report::ThreadTime& one : summary.threads) {
       if (wall_time(one.usage) <= kRecentPast + kRefreshPeriod / 2) {
         summary.elapsed = std::max(summary.elapsed, wall_time(one.usage));
       }
@@ -70,16 +71,28 @@ class LiveView {
 
   Profile& profile_;
   std::string title_;
-  TopView view_ = TopView::kBoth;
+  report::TopView view_ = report::TopView::kBoth;
   std::optional<ThreadId> thread_;
 };
 
 }  // namespace
 
+Syntax syntax_of(TopOptions& options) {
+  const Options own{
+      {"pid,p", kPid, options.pid, "the process to watch"},
+      {"duration", kDuration, options.duration, "stop after this long, such as 10s"},
+      no_perf_option(options.no_perf),
+  };
+  return {
+      "causal top --pid PID [options]\n\nShows the functions that take CPU time, and the waits, each second. Prints "
+      "plain text\nwhen its output is not a terminal.",
+      own};
+}
+
 void top(const TopOptions& options, TopDisplay& display, const RunControl& control) {
   constexpr Nanoseconds kLongestWait = std::chrono::milliseconds(100);
   Profile profile;
-  AttachedProcess process(options.attach, profile);
+  wallclock::AttachedProcess process({.pid = options.pid.value_or(0), .no_perf = options.no_perf}, profile);
   LiveView view(profile, process.pid());
   const auto redraw = [&] { return display.show(view.draw(display.shape())); };
   if (display.shape().has_keys && !redraw()) return;
@@ -101,4 +114,4 @@ void top(const TopOptions& options, TopDisplay& display, const RunControl& contr
   }
 }
 
-}  // namespace causal
+}  // namespace causal::commands

@@ -1,18 +1,16 @@
 #pragma once
 
-#include <optional>
+#include "commands/options/common.h"
+#include "libcausal/base/run_control.h"
+#include "report/text/text_layout.h"
 
-#include "commands/attached_process.h"
-#include "commands/run_control.h"
-#include "report/text_layout.h"
-
-namespace causal {
+namespace causal::commands {
 
 /// Where `top` shows its frames.
 class TopDisplay {
  public:
   struct Shape {
-    TextStyle style;
+    report::TextStyle style;
     std::size_t height = 0;
     bool has_keys = false;
   };
@@ -27,11 +25,14 @@ class TopDisplay {
 };
 
 struct TopOptions {
-  AttachOptions attach;
+  std::optional<int> pid;
+  bool no_perf = false;
   std::optional<Nanoseconds> duration;
 };
+
+Syntax syntax_of(TopOptions& options);
 
 /// Shows a frame each second until `q`, an interrupt, the duration's end or the process's. Throws `Error`.
 void top(const TopOptions& options, TopDisplay& display, const RunControl& control);
 
-}  // namespace causal
+}  // namespace causal::commands

@@ -1,30 +1,32 @@
 #pragma once
 
-#include <cstdint>
-#include <optional>
-#include <string>
+#include "commands/options/common.h"
+#include "libcausal/base/run_control.h"
+#include "report/findings/verification.h"
 
-#include "commands/program_options.h"
-#include "commands/run_control.h"
-#include "report/verification.h"
-
-namespace causal {
+namespace causal::commands {
 
 struct VerifyOptions {
   std::string old_command;  ///< Each a line for the shell.
   std::string new_command;
-  ProgramOptions program;               ///< All but its command.
+  program::ProgramOptions program;      ///< All but its command.
   std::optional<int> runs;              ///< Of each command. By default, as many as take about ten seconds.
   std::optional<Nanoseconds> duration;  ///< Ends each run of a program that does not end by itself.
   std::string point;                    ///< The one to judge by. By default the first, or else the run time.
-  std::uint64_t seed = 0;
+  std::optional<std::uint64_t> seed;
 
-  std::string profile;           ///< Of the old command, to take a prediction from.
-  std::optional<Target> target;  ///< Its kind, and its name as typed.
-  std::string new_target;        ///< Its name in the new program, if that differs.
+  formats::ProfileSource profile;  ///< Of the old command, to take a prediction from.
+  std::optional<std::string> line;
+  std::optional<std::string> function;
+  std::string new_target;  ///< The target's name in the new program, if that differs.
+
+  bool json = false;
+  std::optional<double> fail_below;
 };
 
-/// Runs both commands in turns, in random order. An interruption keeps the runs so far. Throws `Error`.
-Verification verify(VerifyOptions options, const RunControl& control = {});
+Syntax syntax_of(VerifyOptions& options);
 
-}  // namespace causal
+/// Runs both commands in turns, in random order. An interruption keeps the runs so far. Throws `Error`.
+report::Verification verify(VerifyOptions options, const RunControl& control = {});
+
+}  // namespace causal::commands

@@ -1,1 +1,1 @@
-causal_component(formats causal_profile Boost::json)
+causal_layer(USES libcausal/profile LINKS Boost::json)

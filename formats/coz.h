@@ -5,7 +5,7 @@
 
 #include "formats/input.h"
 
-namespace causal {
+namespace causal::formats {
 
 bool is_coz_line(std::string_view line);
 Profile read_coz(Input& input);
@@ -13,4 +13,4 @@ Profile read_coz(Input& input);
 /// In the tab-separated format, which every version of Coz's viewer reads.
 void write_coz(const Profile& profile, std::ostream& out);
 
-}  // namespace causal
+}  // namespace causal::formats

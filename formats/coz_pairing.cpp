@@ -4,7 +4,7 @@
 #include <optional>
 #include <set>
 
-namespace causal {
+namespace causal::formats {
 namespace {
 
 /// Further away, another line's baseline is likely to be of another phase of the program.
@@ -73,4 +73,4 @@ std::vector<Pair> pair_with_baselines(const std::vector<CozExperiment>& experime
   return pairs;
 }
 
-}  // namespace causal
+}  // namespace causal::formats

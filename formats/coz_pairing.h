@@ -5,7 +5,7 @@
 
 #include "libcausal/profile/experiments.h"
 
-namespace causal {
+namespace causal::formats {
 
 struct CozExperiment {
   TargetId target = 0;
@@ -18,4 +18,4 @@ struct CozExperiment {
 /// An experiment with no baseline left for it is dropped.
 std::vector<Pair> pair_with_baselines(const std::vector<CozExperiment>& experiments);
 
-}  // namespace causal
+}  // namespace causal::formats

@@ -6,10 +6,11 @@
 #include "formats/coz_pairing.h"
 #include "formats/coz_record.h"
 #include "formats/sample_collector.h"
-#include "formats/words.h"
-#include "libcausal/profile/error.h"
+#include "libcausal/base/error.h"
+#include "libcausal/base/figures.h"
+#include "libcausal/base/words.h"
 
-namespace causal {
+namespace causal::formats {
 namespace {
 
 constexpr std::array<std::string_view, 8> kCozRecordTypes = {
@@ -141,7 +142,7 @@ class CozReader {
     const auto set_aside = [&](std::size_t count, const std::string& why) {
       if (count == 0) return;
       profile_.warnings.push_back({input_.name() + ": set aside " + std::to_string(count) + " of " +
-                                   counted(experiments_read_, "experiment") + " " + why + "."});
+                                   figures::counted(experiments_read_, "experiment") + " " + why + "."});
     };
     set_aside(wrapped_, "whose duration is zero or wrapped below zero");
     set_aside(pointless, "with no progress point");
@@ -172,4 +173,4 @@ bool is_coz_line(std::string_view line) {
 
 Profile read_coz(Input& input) { return CozReader(input).read(); }
 
-}  // namespace causal
+}  // namespace causal::formats

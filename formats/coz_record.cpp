@@ -5,10 +5,10 @@
 #include <boost/json/serialize.hpp>
 #include <cmath>
 
-#include "formats/words.h"
-#include "libcausal/profile/error.h"
+#include "libcausal/base/error.h"
+#include "libcausal/base/words.h"
 
-namespace causal {
+namespace causal::formats {
 
 CozRecord::CozRecord(std::string_view line) { line.starts_with('{') ? parse_json(line) : parse_fields(line); }
 
@@ -54,4 +54,4 @@ double CozRecord::number(const std::string& key) const {
   return *value;
 }
 
-}  // namespace causal
+}  // namespace causal::formats

@@ -6,7 +6,7 @@
 #include <string>
 #include <string_view>
 
-namespace causal {
+namespace causal::formats {
 
 class CozRecord {
  public:
@@ -27,4 +27,4 @@ class CozRecord {
   std::map<std::string, std::string> fields_;  ///< Keys are spelled with `_` where the older format has `-`.
 };
 
-}  // namespace causal
+}  // namespace causal::formats

@@ -3,11 +3,11 @@
 #include <map>
 
 #include "formats/coz.h"
-#include "formats/words.h"
-#include "libcausal/profile/text.h"
+#include "libcausal/base/text.h"
+#include "libcausal/base/words.h"
 #include "libcausal/profile/view.h"
 
-namespace causal {
+namespace causal::formats {
 namespace {
 
 constexpr double kNanosecondsPerCozSample = 1e6;
@@ -74,4 +74,4 @@ void write_coz(const Profile& profile, std::ostream& out) {
   write_coz_samples(profile, out);
 }
 
-}  // namespace causal
+}  // namespace causal::formats

@@ -4,11 +4,11 @@
 #include <utility>
 
 #include "formats/sample_collector.h"
-#include "formats/words.h"
+#include "libcausal/base/text.h"
+#include "libcausal/base/words.h"
 #include "libcausal/profile/stack_view.h"
-#include "libcausal/profile/text.h"
 
-namespace causal {
+namespace causal::formats {
 
 std::string csv_text(std::string_view text) {
   const bool is_formula = trim(text).find_first_of("=+-@") == 0;
@@ -51,4 +51,4 @@ void write_stacks_csv(const Profile& profile, View view, std::ostream& out) {
   }
 }
 
-}  // namespace causal
+}  // namespace causal::formats

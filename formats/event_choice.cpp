@@ -2,10 +2,11 @@
 
 #include <algorithm>
 
-#include "formats/words.h"
-#include "libcausal/profile/error.h"
+#include "libcausal/base/error.h"
+#include "libcausal/base/figures.h"
+#include "libcausal/base/words.h"
 
-namespace causal {
+namespace causal::formats {
 namespace {
 
 std::string list_events(const std::vector<std::string>& events) {
@@ -23,7 +24,7 @@ std::size_t choose_event(const std::vector<std::string>& events, std::size_t usu
                          const std::string& file, std::vector<Warning>& warnings) {
   if (wanted.empty()) {
     if (events.size() > 1) {
-      warnings.push_back({file + " has " + counted(events.size(), "event") + " (" + list_events(events) +
+      warnings.push_back({file + " has " + figures::counted(events.size(), "event") + " (" + list_events(events) +
                           "). Showing " + events[usual] + "; --event chooses another."});
     }
     return usual;
@@ -38,4 +39,4 @@ std::size_t choose_event(const std::vector<std::string>& events, std::size_t usu
               ".\n  Give --event one of: " + list_events(events));
 }
 
-}  // namespace causal
+}  // namespace causal::formats

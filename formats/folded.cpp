@@ -4,11 +4,12 @@
 #include <numeric>
 
 #include "formats/sample_collector.h"
-#include "formats/words.h"
-#include "libcausal/profile/error.h"
+#include "libcausal/base/error.h"
+#include "libcausal/base/figures.h"
+#include "libcausal/base/words.h"
 #include "libcausal/profile/limits.h"
 
-namespace causal {
+namespace causal::formats {
 namespace {
 
 struct FoldedLine {
@@ -53,7 +54,7 @@ class FoldedReader {
     profile_.samples = samples_.take();
     estimate_observations(profile_.samples);
     if (commented_stacks_ > 0) {
-      profile_.warnings.push_back({input_.name() + ": took " + counted(commented_stacks_, "stack") +
+      profile_.warnings.push_back({input_.name() + ": took " + figures::counted(commented_stacks_, "stack") +
                                    " for comments, because of the # in front."});
     }
     if (stacks_ > 1 && stacks_with_two_counts_ == stacks_) {
@@ -136,4 +137,4 @@ void write_folded(const Profile& profile, View view, std::ostream& out) {
   }
 }
 
-}  // namespace causal
+}  // namespace causal::formats

@@ -7,7 +7,7 @@
 #include "formats/input.h"
 #include "libcausal/profile/stack_view.h"
 
-namespace causal {
+namespace causal::formats {
 
 bool is_folded_line(std::string_view line);
 Profile read_folded(Input& input);
@@ -19,4 +19,4 @@ std::string folded_weight(double weight, Origin origin);
 
 void write_folded(const Profile& profile, View view, std::ostream& out);
 
-}  // namespace causal
+}  // namespace causal::formats

@@ -7,12 +7,13 @@
 #include <memory>
 #include <utility>
 
-#include "formats/words.h"
+#include "libcausal/base/error.h"
+#include "libcausal/base/figures.h"
+#include "libcausal/base/words.h"
 #include "libcausal/profile/compression.h"
-#include "libcausal/profile/error.h"
 #include "libcausal/profile/limits.h"
 
-namespace causal {
+namespace causal::formats {
 namespace {
 
 /// Small enough to stay in the processor's cache.
@@ -161,7 +162,7 @@ void Input::skip_line(std::string_view cause) {
 std::vector<Warning> Input::warnings() const {
   std::vector<Warning> result;
   if (skipped_lines_ > 0) {
-    result.push_back({name_ + ": skipped " + counted(skipped_lines_, "line") + " that could not be read" +
+    result.push_back({name_ + ": skipped " + figures::counted(skipped_lines_, "line") + " that could not be read" +
                       (skipped_lines_ > 1 ? "; the first is " : ", ") + first_skip_ + "."});
   }
   if (cut_off_) {
@@ -172,4 +173,4 @@ std::vector<Warning> Input::warnings() const {
   return result;
 }
 
-}  // namespace causal
+}  // namespace causal::formats

@@ -11,7 +11,7 @@
 
 #include "libcausal/profile/profile.h"
 
-namespace causal {
+namespace causal::formats {
 
 /// Fills some of a buffer and returns how much; zero at the end.
 using ByteSource = std::function<std::size_t(std::span<char>)>;
@@ -71,4 +71,4 @@ class Input {
   bool last_line_open_ = false;
 };
 
-}  // namespace causal
+}  // namespace causal::formats

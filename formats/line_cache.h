@@ -8,7 +8,7 @@
 #include "formats/sample_collector.h"
 #include "libcausal/profile/stacks.h"
 
-namespace causal {
+namespace causal::formats {
 
 /// The frames that lines of text were found to stand for.
 class LineCache {
@@ -48,4 +48,4 @@ class LineCache {
   std::size_t bytes_ = 0;
 };
 
-}  // namespace causal
+}  // namespace causal::formats

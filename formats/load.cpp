@@ -6,10 +6,10 @@
 #include <utility>
 
 #include "formats/read_any.h"
-#include "libcausal/profile/error.h"
+#include "libcausal/base/error.h"
 #include "libcausal/profile/merge.h"
 
-namespace causal {
+namespace causal::formats {
 namespace {
 
 /// Our own profiles if there are any, which leaves out their backups and whatever else lies beside them.
@@ -66,14 +66,18 @@ bool has_copies(const std::vector<Profile>& profiles) {
 
 }  // namespace
 
-std::vector<Profile> load_each(const std::vector<std::string>& paths, const LoadOptions& options) {
-  if (paths.empty())
+std::vector<Profile> load_each(const std::vector<ProfileSource>& sources, const LoadOptions& options) {
+  if (sources.empty())
     throw Error("no profile was named.\n  Name a file such as profile.causal, a folder, or - for standard input.");
-  if (std::ranges::count(paths, "-") > 1) throw Error("standard input can be read only once.");
+  if (std::ranges::count(sources, "-", &ProfileSource::path) > 1) throw Error("standard input can be read only once.");
   std::vector<Profile> profiles;
-  for (const std::string& path : paths) {
+  for (const ProfileSource& source : sources) {
+    const std::string& path = source.path;
     std::error_code not_there;
-    if (path != "-" && std::filesystem::is_directory(path, not_there)) {
+    if (source.bytes) {
+      profiles.push_back(read_any(
+          "the profile", [&] { return memory_source(*source.bytes); }, options));
+    } else if (path != "-" && std::filesystem::is_directory(path, not_there)) {
       load_folder(path, options, profiles);
     } else {
       profiles.push_back(load_file(path, options));
@@ -100,8 +104,4 @@ Profile merge_all(std::vector<Profile> profiles) {
   return merged;
 }
 
-Profile load_profiles(const std::vector<std::string>& paths, const LoadOptions& options) {
-  return merge_all(load_each(paths, options));
-}
-
-}  // namespace causal
+}  // namespace causal::formats

@@ -1,4 +1,4 @@
-// The one way in: our own profiles, folded stacks, `perf script` text, pprof and Coz, gzipped or not.
+// The one way in: profiles of every format, gzipped or not.
 #pragma once
 
 #include <string>
@@ -6,7 +6,7 @@
 
 #include "libcausal/profile/profile.h"
 
-namespace causal {
+namespace causal::formats {
 
 struct LoadOptions {
   /// The event of `perf script` text, or the sample type of pprof. Empty for the main one.
@@ -15,14 +15,15 @@ struct LoadOptions {
   bool keep_times = false;
 };
 
-/// One profile for each file. A path is a file, a folder of profiles, or `-` for standard input. What could not be
-/// read is counted in the profile's warnings, or throws `Error`.
-std::vector<Profile> load_each(const std::vector<std::string>& paths, const LoadOptions& options = {});
+struct ProfileSource {
+  std::string path;                  ///< A file, a folder of profiles, or `-` for standard input.
+  std::optional<std::string> bytes;  ///< Of a file that is in memory, and has no path.
+};
+
+/// One profile for each file. What could not be read is counted in the profile's warnings, or throws `Error`.
+std::vector<Profile> load_each(const std::vector<ProfileSource>& sources, const LoadOptions& options = {});
 
 /// At least one profile, merged in order.
 Profile merge_all(std::vector<Profile> profiles);
 
-/// `load_each`, merged.
-Profile load_profiles(const std::vector<std::string>& paths, const LoadOptions& options = {});
-
-}  // namespace causal
+}  // namespace causal::formats

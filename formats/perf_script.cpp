@@ -8,11 +8,11 @@
 #include "formats/line_cache.h"
 #include "formats/perf_syntax.h"
 #include "formats/sample_collector.h"
-#include "formats/words.h"
-#include "libcausal/profile/error.h"
+#include "libcausal/base/error.h"
+#include "libcausal/base/words.h"
 #include "libcausal/profile/limits.h"
 
-namespace causal {
+namespace causal::formats {
 namespace {
 
 struct PerfEvent {
@@ -226,4 +226,4 @@ bool is_perf_script_line(std::string_view line) {
 
 Profile read_perf_script(Input& input, const LoadOptions& options) { return PerfScriptReader(input, options).read(); }
 
-}  // namespace causal
+}  // namespace causal::formats

@@ -2,9 +2,9 @@
 
 #include <algorithm>
 
-#include "formats/words.h"
+#include "libcausal/base/words.h"
 
-namespace causal {
+namespace causal::formats {
 namespace {
 
 constexpr auto kNowhere = std::string_view::npos;
@@ -204,4 +204,4 @@ std::string perf_event_name(std::string_view event) {
   return name;
 }
 
-}  // namespace causal
+}  // namespace causal::formats

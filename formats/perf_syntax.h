@@ -6,7 +6,7 @@
 #include <string>
 #include <string_view>
 
-namespace causal {
+namespace causal::formats {
 
 /// `COMM [[PID/]TID] [[CPU]] [TIME:] [PERIOD] [EVENT:] [REST]`, where COMM may hold anything.
 struct PerfHeader {
@@ -46,4 +46,4 @@ std::optional<PerfSource> parse_perf_source(std::string_view line);
 /// The same for one event on every kind of core: `cpu_atom/cycles/u` gives `cycles:u`.
 std::string perf_event_name(std::string_view event);
 
-}  // namespace causal
+}  // namespace causal::formats

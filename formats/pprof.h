@@ -7,7 +7,7 @@
 #include "formats/load.h"
 #include "libcausal/profile/view.h"
 
-namespace causal {
+namespace causal::formats {
 
 /// `head` is the start of a file, after decompression.
 bool is_pprof(std::string_view head);
@@ -16,4 +16,4 @@ Profile read_pprof(Input& input, const LoadOptions& options);
 /// Gzipped, as the format asks.
 void write_pprof(const Profile& profile, View view, std::ostream& out);
 
-}  // namespace causal
+}  // namespace causal::formats

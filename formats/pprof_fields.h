@@ -3,7 +3,7 @@
 
 #include <cstdint>
 
-namespace causal::pprof {
+namespace causal::formats::pprof {
 
 // clang-format off
 namespace profile {
@@ -21,4 +21,4 @@ namespace line { enum : std::uint32_t { kFunction = 1, kLine }; }
 namespace function { enum : std::uint32_t { kId = 1, kName, kSystemName, kFile }; }
 // clang-format on
 
-}  // namespace causal::pprof
+}  // namespace causal::formats::pprof

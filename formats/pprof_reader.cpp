@@ -6,10 +6,11 @@
 #include "formats/pprof.h"
 #include "formats/pprof_fields.h"
 #include "formats/sample_collector.h"
-#include "formats/words.h"
+#include "libcausal/base/figures.h"
+#include "libcausal/base/words.h"
 #include "libcausal/profile/protobuf_field.h"
 
-namespace causal {
+namespace causal::formats {
 namespace {
 
 using protozero::pbf_reader;
@@ -53,7 +54,7 @@ class PprofReader {
     profile_.labels = common_labels_.value_or(Labels());
     if (dropped_ > 0) {
       profile_.warnings.push_back(
-          {input_.name() + ": skipped " + counted(dropped_, "sample") + " with a value below zero or none."});
+          {input_.name() + ": skipped " + figures::counted(dropped_, "sample") + " with a value below zero or none."});
     }
     return std::move(profile_);
   }
@@ -285,4 +286,4 @@ Profile read_pprof(Input& input, const LoadOptions& options) {
   }
 }
 
-}  // namespace causal
+}  // namespace causal::formats

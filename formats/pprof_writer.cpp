@@ -5,10 +5,10 @@
 #include "formats/pprof.h"
 #include "formats/pprof_fields.h"
 #include "formats/sample_collector.h"
+#include "libcausal/base/text.h"
 #include "libcausal/profile/compression.h"
-#include "libcausal/profile/text.h"
 
-namespace causal {
+namespace causal::formats {
 namespace {
 
 using protozero::pbf_writer;
@@ -189,4 +189,4 @@ void write_pprof(const Profile& profile, View view, std::ostream& out) {
   out << gzip(PprofWriter(profile, view).encode());
 }
 
-}  // namespace causal
+}  // namespace causal::formats

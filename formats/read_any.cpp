@@ -7,38 +7,46 @@
 #include "formats/folded.h"
 #include "formats/perf_script.h"
 #include "formats/pprof.h"
-#include "formats/words.h"
-#include "libcausal/profile/error.h"
+#include "libcausal/base/error.h"
+#include "libcausal/base/figures.h"
+#include "libcausal/base/words.h"
 #include "libcausal/profile/profile_reader.h"
 #include "libcausal/profile/validity.h"
 
-namespace causal {
+namespace causal::formats {
 namespace {
 
 constexpr std::string_view kFormatsRead =
     "\n  Give a profile of causal's, folded stacks, `perf script` text, pprof, or a Coz profile; gzipped or not.";
 
-enum class TextFormat { kFolded, kPerfScript, kCoz };
+struct TextFormat {
+  const char* name;
+  bool (*has_line)(std::string_view line);
+  Profile (*read)(Input& input, const LoadOptions& options);
+};
+
+/// A line counts for the last format that it fits. The first is taken when no line fits any.
+constexpr std::array kTextFormats{
+    TextFormat{"folded stacks", is_folded_line, [](Input& input, const LoadOptions&) { return read_folded(input); }},
+    TextFormat{"perf script text", is_perf_script_line, read_perf_script},
+    TextFormat{"a Coz profile", is_coz_line, [](Input& input, const LoadOptions&) { return read_coz(input); }},
+};
 
 /// By most of the first lines, so that a title or a stray message does not decide.
 TextFormat recognise_text(std::string_view head) {
   constexpr int kEnoughLines = 200;
   const char line_end = head.find('\n') == std::string_view::npos ? '\r' : '\n';
-  std::array<int, 3> votes{};
+  std::array<int, kTextFormats.size()> votes{};
   for (int lines = 0; lines < kEnoughLines && !head.empty();) {
     std::string_view line = take_field(head, line_end);
     while (line.ends_with('\r')) line.remove_suffix(1);
     if (trim(line).empty() || line.starts_with('#')) continue;
     ++lines;
-    if (is_coz_line(line)) {
-      ++votes[static_cast<int>(TextFormat::kCoz)];
-    } else if (is_perf_script_line(line)) {
-      ++votes[static_cast<int>(TextFormat::kPerfScript)];
-    } else if (is_folded_line(line)) {
-      ++votes[static_cast<int>(TextFormat::kFolded)];
-    }
+    std::size_t fitting = votes.size();
+    while (fitting > 0 && !kTextFormats.at(fitting - 1).has_line(line)) --fitting;
+    if (fitting > 0) ++votes.at(fitting - 1);
   }
-  return static_cast<TextFormat>(std::ranges::max_element(votes) - votes.begin());
+  return kTextFormats.at(std::ranges::max_element(votes) - votes.begin());
 }
 
 void refuse_known_strangers(std::string_view head) {
@@ -58,18 +66,15 @@ Profile read_text(Input& input, const LoadOptions& options) {
     throw Error("it is binary, and in no format that we know." + std::string(kFormatsRead));
   }
   const TextFormat format = recognise_text(input.head());
-  Profile profile = format == TextFormat::kCoz          ? read_coz(input)
-                    : format == TextFormat::kPerfScript ? read_perf_script(input, options)
-                                                        : read_folded(input);
+  Profile profile = format.read(input, options);
   // A file that was cut off in its first line has one bad line and nothing else.
   const bool only_cut_off = input.skipped_lines() == 1 && input.last_line_is_open();
   const bool mostly_unread = input.skipped_lines() > 10 && input.skipped_lines() * 2 > input.line_number();
   if (mostly_unread ||
       (profile.samples.empty() && profile.targets.empty() && input.skipped_lines() > 0 && !only_cut_off)) {
-    constexpr std::array<const char*, 3> kNames = {"folded stacks", "perf script text", "a Coz profile"};
-    throw Error("as " + std::string(kNames.at(static_cast<int>(format))) + ", " +
-                counted(input.skipped_lines(), "line") + " of " + std::to_string(input.line_number()) +
-                " cannot be read, starting with " + input.first_skip() + "." + std::string(kFormatsRead));
+    throw Error("as " + std::string(format.name) + ", " + figures::counted(input.skipped_lines(), "line") + " of " +
+                std::to_string(input.line_number()) + " cannot be read, starting with " + input.first_skip() + "." +
+                std::string(kFormatsRead));
   }
   return profile;
 }
@@ -95,4 +100,4 @@ Profile read_any(const std::string& name, const std::function<ByteSource()>& ope
   return decode_profile(own_bytes, name);
 }
 
-}  // namespace causal
+}  // namespace causal::formats

@@ -9,7 +9,7 @@
 
 #include "libcausal/profile/samples.h"
 
-namespace causal {
+namespace causal::formats {
 
 struct TextHash {
   using is_transparent = void;
@@ -52,4 +52,4 @@ class SampleCollector {
   std::vector<Sample> samples_;
 };
 
-}  // namespace causal
+}  // namespace causal::formats

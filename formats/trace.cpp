@@ -7,11 +7,11 @@
 #include <map>
 #include <utility>
 
-#include "formats/words.h"
-#include "libcausal/profile/error.h"
-#include "libcausal/profile/text.h"
+#include "libcausal/base/error.h"
+#include "libcausal/base/text.h"
+#include "libcausal/base/words.h"
 
-namespace causal {
+namespace causal::formats {
 namespace {
 
 /// An imported sample whose weight is not a time lasts until its thread's next, but no longer than this.
@@ -165,4 +165,4 @@ void write_trace(const Profile& profile, View view, std::ostream& out) {
   TraceWriter(profile, out).write(view, timeless && !profile.pairs.empty());
 }
 
-}  // namespace causal
+}  // namespace causal::formats

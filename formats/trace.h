@@ -4,10 +4,10 @@
 
 #include "libcausal/profile/view.h"
 
-namespace causal {
+namespace causal::formats {
 
 /// A time line in the trace-event JSON that Perfetto opens: each thread's stacks as nested slices, then requests,
 /// progress and experiments. Throws `Error` for a profile that has no times.
 void write_trace(const Profile& profile, View view, std::ostream& out);
 
-}  // namespace causal
+}  // namespace causal::formats

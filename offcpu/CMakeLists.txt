@@ -1,1 +1,1 @@
-causal_component(offcpu causal_profile)
+causal_layer(USES libcausal/profile)

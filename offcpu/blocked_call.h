@@ -3,7 +3,7 @@
 #include <array>
 #include <cstdint>
 
-namespace causal {
+namespace causal::offcpu {
 
 /// Where a thread entered the kernel before it blocked.
 struct BlockedCall {
@@ -15,4 +15,4 @@ struct BlockedCall {
   std::uint64_t pc = 0;
 };
 
-}  // namespace causal
+}  // namespace causal::offcpu

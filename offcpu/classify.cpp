@@ -9,7 +9,7 @@
 
 #include "offcpu/futex_wait.h"
 
-namespace causal {
+namespace causal::offcpu {
 namespace {
 
 enum class CallFamily { kOther, kFutex, kTransfer, kPoll, kSelect, kEvents, kSleep, kChild, kDisk, kLock, kSignal };
@@ -172,4 +172,4 @@ Wait classify_wait(const BlockedCall& call, const StackTable& stacks, StackId st
   return wait;
 }
 
-}  // namespace causal
+}  // namespace causal::offcpu

@@ -7,7 +7,7 @@
 #include "offcpu/blocked_call.h"
 #include "offcpu/wait.h"
 
-namespace causal {
+namespace causal::offcpu {
 
 enum class DescriptorKind : std::uint8_t { kOther, kFile, kSocket, kPipe, kTimer, kEvents };
 
@@ -28,4 +28,4 @@ class WaitProbe {
 
 Wait classify_wait(const BlockedCall& call, const StackTable& stacks, StackId stack, WaitProbe& probe);
 
-}  // namespace causal
+}  // namespace causal::offcpu

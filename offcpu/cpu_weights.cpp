@@ -2,7 +2,7 @@
 
 #include "offcpu/wait_tracker.h"
 
-namespace causal {
+namespace causal::offcpu {
 namespace {
 
 void share_out(const std::vector<CpuPoint>& points, Nanoseconds total, ThreadId thread, std::vector<Sample>& samples) {
@@ -45,4 +45,4 @@ void CpuWeigher::settle(const Usage& usage, bool is_last, StackTable& stacks, st
   unplaced_ = {};
 }
 
-}  // namespace causal
+}  // namespace causal::offcpu

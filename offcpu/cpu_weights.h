@@ -5,7 +5,7 @@
 
 #include "offcpu/thread_timeline.h"
 
-namespace causal {
+namespace causal::offcpu {
 
 /// Makes a thread's samples add up to the CPU time that the kernel counted.
 class CpuWeigher {
@@ -13,7 +13,7 @@ class CpuWeigher {
   /// `sees_kernel` is false for a source that is blind while the thread is in the kernel.
   void add(const CpuPoint& point, bool sees_kernel) { (sees_kernel ? whole_ : user_only_).push_back(point); }
 
-  /// Adds the samples of one stretch. Time with no glimpse waits for the next stretch, unless this is the last.
+  /// Adds the samples of one interval. Time with no glimpse waits for the next interval, unless this is the last.
   void settle(const Usage& usage, bool is_last, StackTable& stacks, std::vector<Sample>& samples);
 
   /// Whether so much of the thread's time is in the kernel that a blind source would mislead.
@@ -26,4 +26,4 @@ class CpuWeigher {
   bool needs_kernel_stacks_ = true;
 };
 
-}  // namespace causal
+}  // namespace causal::offcpu

@@ -7,7 +7,7 @@
 #include <cstddef>
 #include <string_view>
 
-namespace causal {
+namespace causal::offcpu {
 namespace {
 
 enum FutexArgument { kAddress, kOperation, kExpected, kTimeout };
@@ -88,4 +88,4 @@ Wait classify_futex(const BlockedCall& call, const StackTable& stacks, StackId s
   return wait;
 }
 
-}  // namespace causal
+}  // namespace causal::offcpu

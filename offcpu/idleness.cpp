@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-namespace causal {
+namespace causal::offcpu {
 
 bool is_idle(const Block& block, const WaitCircumstances& circumstances) {
   constexpr double kHardlyRuns = 0.01;
@@ -37,4 +37,4 @@ bool run_same_code(const StackTable& stacks, StackId one, StackId other) {
   });
 }
 
-}  // namespace causal
+}  // namespace causal::offcpu

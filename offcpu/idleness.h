@@ -2,7 +2,7 @@
 
 #include "offcpu/thread_timeline.h"
 
-namespace causal {
+namespace causal::offcpu {
 
 struct WaitCircumstances {
   bool has_company = false;  ///< The process has other threads.
@@ -19,4 +19,4 @@ bool is_idle(const Block& block, const WaitCircumstances& circumstances);
 /// Whether two stacks have a function of the user's in common, as those of threads that take turns do.
 bool run_same_code(const StackTable& stacks, StackId one, StackId other);
 
-}  // namespace causal
+}  // namespace causal::offcpu

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <utility>
 
-namespace causal {
+namespace causal::offcpu {
 namespace {
 
 Nanoseconds scaled(Nanoseconds time, double factor) {
@@ -161,4 +161,4 @@ std::optional<Cause> ThreadTimeline::doing_at(Nanoseconds time) const {
   return Cause{.stack = point->stack, .activity = point->activity};
 }
 
-}  // namespace causal
+}  // namespace causal::offcpu

@@ -15,7 +15,7 @@
 
 #include "offcpu/wait.h"
 
-namespace causal {
+namespace causal::offcpu {
 
 /// A wait from its first glimpse to its last.
 struct Block {
@@ -57,7 +57,7 @@ class ThreadTimeline {
   void saw_on_cpu(const CpuPoint& point);
   void was_woken(Nanoseconds time, int waker);
 
-  /// Shares out a stretch's blocked time among its waits, and returns samples for its run-queue time.
+  /// Shares out an interval's blocked time among its waits, and returns samples for its run-queue time.
   std::vector<Sample> settle(const Usage& usage);
   /// For a thread that has ended: gives what no glimpse accounts for to its last wait, or else to `unseen`.
   void close(Nanoseconds time, StackId unseen);
@@ -68,7 +68,7 @@ class ThreadTimeline {
   [[nodiscard]] Block* open_block() { return blocks_.empty() || !blocks_.back().open ? nullptr : &blocks_.back(); }
   [[nodiscard]] std::deque<Block>& blocks() { return blocks_; }
   [[nodiscard]] bool was_on_cpu_since(Nanoseconds time) const { return !points_.empty() && points_.back().time > time; }
-  /// The share of its last stretch that the thread spent on a core.
+  /// The share of its last interval that the thread spent on a core.
   [[nodiscard]] double cpu_share() const { return cpu_share_; }
 
  private:
@@ -85,4 +85,4 @@ class ThreadTimeline {
   double cpu_share_ = 0;
 };
 
-}  // namespace causal
+}  // namespace causal::offcpu

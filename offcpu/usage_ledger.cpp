@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-namespace causal {
+namespace causal::offcpu {
 namespace {
 
 Nanoseconds withdraw(Nanoseconds& balance, Nanoseconds at_most = Nanoseconds::max()) {
@@ -47,11 +47,11 @@ Usage UsageLedger::advance(Nanoseconds time, const ThreadCounters& now) {
   return usage;
 }
 
-double throttled_share(const Usage& all_threads, Nanoseconds throttled, Nanoseconds stretch, int cores) {
-  if (all_threads.runqueue <= Nanoseconds{} || stretch <= Nanoseconds{}) return 0;
-  const double runnable = to_seconds(cpu_time(all_threads) + all_threads.runqueue) / to_seconds(stretch);
+double throttled_share(const Usage& all_threads, Nanoseconds throttled, Nanoseconds interval, int cores) {
+  if (all_threads.runqueue <= Nanoseconds{} || interval <= Nanoseconds{}) return 0;
+  const double runnable = to_seconds(cpu_time(all_threads) + all_threads.runqueue) / to_seconds(interval);
   const double threads_per_core = std::max(1.0, runnable / std::max(cores, 1));
   return std::clamp(to_seconds(throttled) * threads_per_core / to_seconds(all_threads.runqueue), 0.0, 1.0);
 }
 
-}  // namespace causal
+}  // namespace causal::offcpu

@@ -1,11 +1,11 @@
-// From the kernel's running totals to stretches of time that add up.
+// From the kernel's running totals to intervals of time that add up.
 #pragma once
 
 #include <cstdint>
 
 #include "libcausal/profile/samples.h"
 
-namespace causal {
+namespace causal::offcpu {
 
 /// The delay that experiments have made a thread pay.
 struct InsertedDelay {
@@ -29,12 +29,12 @@ struct ThreadCounters {
 };
 
 /// The kernel counts no blocked time, so that is what remains of the wall clock. Its other totals lag by a tick or a
-/// turn in the run queue; an error in one stretch is taken back in the next.
+/// turn in the run queue; an error in one interval is taken back in the next.
 class UsageLedger {
  public:
   UsageLedger(Nanoseconds start, const ThreadCounters& at_start) : time_(start), last_(at_start) {}
 
-  /// The stretch from the last call to `time`.
+  /// The interval from the last call to `time`.
   Usage advance(Nanoseconds time, const ThreadCounters& now);
 
  private:
@@ -49,6 +49,6 @@ class UsageLedger {
 
 /// The share of run-queue time that a quota caused. A cgroup counts `throttled` once for each core that it stops,
 /// while every thread that is queued there waits.
-double throttled_share(const Usage& all_threads, Nanoseconds throttled, Nanoseconds stretch, int cores);
+double throttled_share(const Usage& all_threads, Nanoseconds throttled, Nanoseconds interval, int cores);
 
-}  // namespace causal
+}  // namespace causal::offcpu

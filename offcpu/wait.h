@@ -4,7 +4,7 @@
 
 #include "libcausal/profile/samples.h"
 
-namespace causal {
+namespace causal::offcpu {
 
 /// What a blocked thread is waiting for.
 struct Wait {
@@ -18,4 +18,4 @@ struct Wait {
   bool waker_expected = false;  ///< The runtime will say who ended it.
 };
 
-}  // namespace causal
+}  // namespace causal::offcpu

@@ -5,7 +5,7 @@
 
 #include "offcpu/idleness.h"
 
-namespace causal {
+namespace causal::offcpu {
 
 StackId placeholder_stack(StackTable& stacks, const char* name) {
   return stacks.intern(Stack{stacks.intern(Frame{.function = name})});
@@ -152,4 +152,4 @@ void WaitTracker::send(const Tracked& thread, Block& block, std::vector<Sample>&
   block.unsent_from = block.last;
 }
 
-}  // namespace causal
+}  // namespace causal::offcpu

@@ -8,7 +8,7 @@
 
 #include "offcpu/thread_timeline.h"
 
-namespace causal {
+namespace causal::offcpu {
 
 /// Threads are named by tid, and samples by `ThreadId`.
 class WaitTracker {
@@ -55,4 +55,4 @@ class WaitTracker {
 /// A stack of one frame that stands for time whose stack is not known.
 StackId placeholder_stack(StackTable& stacks, const char* name);
 
-}  // namespace causal
+}  // namespace causal::offcpu

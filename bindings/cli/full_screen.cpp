@@ -77,7 +77,7 @@ FullScreen::~FullScreen() {
 TopDisplay::Shape FullScreen::shape() const {
   winsize size{};
   ioctl(STDOUT_FILENO, TIOCGWINSZ, &size);
-  Shape shape{TextStyle::of_descriptor(STDOUT_FILENO), size.ws_row > 0 ? size.ws_row : 24U, true};
+  Shape shape{report::TextStyle::of_descriptor(STDOUT_FILENO), size.ws_row > 0 ? size.ws_row : 24U, true};
   shape.style.width = size.ws_col > 0 ? size.ws_col : 80;
   return shape;
 }

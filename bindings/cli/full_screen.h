@@ -6,7 +6,7 @@ namespace causal::cli {
 
 /// The terminal's other screen, with keys read as they are pressed. The terminal is put back as it was when this is
 /// destroyed, when we are suspended, and when a signal kills us. One may exist at a time.
-class FullScreen final : public TopDisplay {
+class FullScreen final : public commands::TopDisplay {
  public:
   FullScreen();
   FullScreen(const FullScreen&) = delete;

@@ -1,34 +1,17 @@
 #include <iomanip>
 #include <iostream>
 
-#include "bindings/cli/command_line.h"
-#include "libcausal/profile/error.h"
-#include "report/terminal_text.h"
+#include "bindings/cli/verbs.h"
+#include "libcausal/base/error.h"
+#include "libcausal/base/text.h"
 
 namespace causal::cli {
-
-#define SUBCOMMAND(name, summary) int name##_main(const Arguments& arguments);
-#include "bindings/cli/subcommands.inc"
-#undef SUBCOMMAND
-
 namespace {
-
-struct Subcommand {
-  std::string_view name;
-  std::string_view summary;
-  int (*main)(const Arguments&);
-};
-
-const Subcommand kSubcommands[] = {
-#define SUBCOMMAND(name, summary) {#name, summary, name##_main},
-#include "bindings/cli/subcommands.inc"
-#undef SUBCOMMAND
-};
 
 void print_overview(std::ostream& out) {
   out << "Usage: causal COMMAND [options]\n\nWhich line, made faster, would make a program faster?\n\n";
-  for (const Subcommand& subcommand : kSubcommands) {
-    out << "  " << std::left << std::setw(8) << subcommand.name << subcommand.summary << '\n';
+  for (const Verb& verb : verbs()) {
+    out << "  " << std::left << std::setw(8) << verb.name << verb.summary << '\n';
   }
   out << "\nStart with `causal run -- PROGRAM`. `causal COMMAND --help` lists a command's options.\n";
 }
@@ -47,8 +30,8 @@ int dispatch(const Arguments& words) {
     std::cout << "causal " CAUSAL_VERSION "\n";
     return 0;
   }
-  for (const Subcommand& subcommand : kSubcommands) {
-    if (subcommand.name == name) return subcommand.main({words.begin() + 1, words.end()});
+  for (const Verb& verb : verbs()) {
+    if (verb.name == name) return verb.main({words.begin() + 1, words.end()});
   }
   throw Error("there is no command named '" + name + "'.\n  `causal --help` lists them.");
 }

@@ -9,7 +9,7 @@
 #include <memory>
 #include <vector>
 
-#include "report/terminal_text.h"
+#include "libcausal/base/text.h"
 
 namespace causal::cli {
 namespace {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "commands/run_control.h"
+#include "libcausal/base/run_control.h"
 
 namespace causal::cli {
 

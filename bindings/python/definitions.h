@@ -1,4 +1,4 @@
-// The parts of `causalprof._native`. Results cross as plain values, which the package turns into its own types.
+// The parts of `causalprof._native`. Results cross as JSON, which the package turns into its own types.
 #pragma once
 
 #include "bindings/python/keywords.h"
@@ -9,11 +9,10 @@ void define_measuring(py::module_& module);
 void define_reading(py::module_& module);
 void define_points(py::module_& module);
 
-template <typename Items, typename Convert>
-py::list list_of(const Items& items, Convert convert) {
-  py::list list;
-  for (const auto& item : items) list.append(convert(item));
-  return list;
+template <typename Call>
+auto without_gil(Call call) {
+  const py::gil_scoped_release released;
+  return call();
 }
 
 }  // namespace causal::python

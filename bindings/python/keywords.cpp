@@ -1,73 +1,82 @@
 #include "bindings/python/keywords.h"
 
-#include "commands/option_values.h"
+#include "libcausal/base/text.h"
 
 namespace causal::python {
+namespace {
 
-void Keywords::refuse(py::handle value) const {
-  throw py::type_error(name_ + " cannot be " + std::string(py::repr(value)));
-}
+using namespace commands;
 
-void Keywords::read(py::handle value, std::string& field) const {
-  const bool is_number = PyNumber_Check(value.ptr()) != 0 && !py::isinstance<py::bool_>(value);
-  const py::object text = is_number ? py::str(value) : py::reinterpret_borrow<py::object>(value);
+std::optional<std::string> bytes_of(py::handle text) {
   PyObject* bytes = nullptr;
-  if (PyUnicode_FSConverter(text.ptr(), static_cast<void*>(&bytes)) == 0) {
-    PyErr_Clear();
-    refuse(value);
+  if (PyUnicode_FSConverter(text.ptr(), static_cast<void*>(&bytes)) != 0)
+    return py::reinterpret_steal<py::bytes>(bytes);
+  PyErr_Clear();
+  return std::nullopt;
+}
+
+/// As it would be typed.
+std::optional<std::string> text_of(py::handle value, const Value& wanted) {
+  if (wanted.python_type == "int")
+    return PyIndex_Check(value.ptr()) == 0 ? std::nullopt : bytes_of(py::str(value.attr("__index__")()));
+  if (py::hasattr(value, "total_seconds")) return text_of(value.attr("total_seconds")(), wanted);
+  const bool is_number = PyNumber_Check(value.ptr()) != 0 && !py::isinstance<py::bool_>(value);
+  return is_number ? bytes_of(py::str(value)) : bytes_of(value);
+}
+
+void take_one(const Option& option, py::handle value) {
+  const bool is_flag = option.value.name.empty();
+  const std::optional<std::string> text = is_flag ? std::optional<std::string>("") : text_of(value, option.value);
+  if (!text || (is_flag && PyNumber_Check(value.ptr()) == 0))
+    throw py::type_error(option.keyword() + " cannot be " + std::string(py::repr(value)));
+  if (!is_flag || value.cast<bool>()) option.take(*text, option.keyword());
+}
+
+}  // namespace
+
+void take_keywords(const py::dict& given, const Options& options) {
+  for (const auto& [key, value] : given) {
+    const auto option = std::ranges::find_if(options, [name = key.cast<std::string>()](const Option& one) {
+      return name == "--" + one.name || (one.is_keyword && name == one.keyword());
+    });
+    if (option == options.end()) throw py::type_error("unexpected keyword argument " + std::string(py::repr(key)));
+    const bool is_text = py::isinstance<py::str>(value) || py::isinstance<py::bytes>(value);
+    if (option->value.name == kLabel.name && py::hasattr(value, "keys")) {
+      for (const py::handle name : value) take_one(*option, py::str("{}={}").format(name, value[name]));
+    } else if (option->repeats && !is_text && py::isinstance<py::iterable>(value)) {
+      for (const py::handle item : value) take_one(*option, item);
+    } else if (!value.is_none()) {
+      take_one(*option, value);
+    }
   }
-  field = py::reinterpret_steal<py::bytes>(bytes);
 }
 
-void Keywords::read(py::handle value, std::filesystem::path& field) const {
-  std::string text;
-  read(value, text);
-  field = text;
-}
-
-void Keywords::read(py::handle value, Nanoseconds& field) const {
-  std::string text;
-  read(py::hasattr(value, "total_seconds") ? value.attr("total_seconds")() : py::reinterpret_borrow<py::object>(value),
-       text);
-  field = parse_duration(text, name_);
-}
-
-void Keywords::read(py::handle value, std::map<std::string, std::string>& field) const {
-  if (!py::hasattr(value, "keys")) refuse(value);
-  for (const py::handle key : value) {
-    std::string name;
-    read(key, name);
-    read(py::object(value[key]), field[name]);
+void take_keywords(const py::dict& given, const Options& options, process::LaunchOptions& launch) {
+  std::vector<std::string> variables;
+  const Options own{
+      {"argv", kName, launch.command, ""},
+      {"env", kName, variables, ""},
+      {"cwd", kFile, launch.directory, ""},
+      {"runtime", kFile, launch.runtime, ""},
+  };
+  take_keywords(given, options + own);
+  auto& environment = launch.environment.emplace();
+  for (std::string_view variable : variables) {
+    const std::string name(take_field(variable, '='));
+    environment[name] = variable;
   }
 }
 
-Keywords& Keywords::take_program(ProgramOptions& program) {
-  LaunchOptions& launch = program.launch;
-  take("argv", launch.command).take("env", launch.environment).take("cwd", launch.directory);
-  take("input", launch.input).take("quiet", launch.quiet).take("runtime", launch.runtime);
-  take("progress", program.progress).take("prepare", program.prepare).take("no_perf", program.no_perf);
-  return take("include", program.include).take("exclude", program.exclude);
-}
-
-Keywords& Keywords::take_targets(TargetNames& targets) {
-  take("line", targets.lines).take("function", targets.functions);
-  return take("waits", targets.waits).take("thread", targets.threads);
-}
-
-Keywords& Keywords::take_input(ProfileInput& input) {
-  take("paths", input.paths).take("event", input.event).take("label", input.labels);
-  take("focus", input.stacks.focus).take("ignore", input.stacks.ignore).take("thread", input.stacks.threads);
-  return take("since", input.since).take("until", input.until).take("slower_than", input.slower_than);
-}
-
-Keywords& Keywords::take_drawing(FlameOptions& drawing, ProfileInput& input) {
-  take("reverse", drawing.reverse).take("icicle", drawing.icicle).take("title", drawing.title);
-  return take("merge_threads", input.merge_threads);
-}
-
-void Keywords::finish() const {
-  if (!rest_.empty())
-    throw py::type_error("unexpected keyword argument " + std::string(py::repr(rest_.begin()->first)));
+std::vector<formats::ProfileSource> sources_of(const py::list& items) {
+  std::vector<formats::ProfileSource> sources;
+  for (const py::handle item : items) {
+    if (py::isinstance<py::bytes>(item)) {
+      sources.push_back({.bytes = item.cast<std::string>()});
+    } else {
+      take_one({"source", kFile, sources.emplace_back().path, ""}, item);
+    }
+  }
+  return sources;
 }
 
 py::str to_text(std::string_view bytes) {

@@ -1,5 +1,5 @@
 #include "bindings/python/definitions.h"
-#include "libcausal/profile/error.h"
+#include "libcausal/base/error.h"
 
 PYBIND11_MODULE(_native, module) {
   using namespace causal::python;

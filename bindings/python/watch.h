@@ -2,8 +2,8 @@
 
 #include <chrono>
 
-#include "bindings/python/keywords.h"
-#include "commands/run_control.h"
+#include "bindings/python/definitions.h"
+#include "libcausal/base/run_control.h"
 
 namespace causal::python {
 
@@ -15,14 +15,11 @@ class Watch {
 
   /// Calls `command` with a `RunControl`, and without the GIL.
   template <typename Command>
-  auto without_gil(Command command) {
+  auto follow(Command command) {
     const RunControl control{.on_status = [this](const std::string& line) { tell("status", line); },
                              .on_notice = [this](const std::string& message) { tell("notice", message); },
                              .should_stop = [this] { return should_stop(); }};
-    auto result = [&] {
-      const py::gil_scoped_release released;
-      return command(control);
-    }();
+    auto result = without_gil([&] { return command(control); });
     tell("status", "");  // Also takes a Ctrl-C that ended the program before we saw it.
     return result;
   }

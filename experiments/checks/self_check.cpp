@@ -6,7 +6,7 @@
 
 #include "experiments/estimate/statistics.h"
 
-namespace causal {
+namespace causal::experiments {
 namespace {
 
 /// In percent of the time. A wake's latency changes by about this much with how long its core was idle.
@@ -127,4 +127,4 @@ Estimate widened(Estimate estimate, double error, bool has_passed) {
   return estimate;
 }
 
-}  // namespace causal
+}  // namespace causal::experiments

@@ -8,7 +8,7 @@
 
 #include "experiments/estimate/gain.h"
 
-namespace causal {
+namespace causal::experiments {
 
 struct SelfCheck {
   bool passed = true;
@@ -46,4 +46,7 @@ std::optional<SelfCheck> check_gain(const Witnesses& witnesses, const Estimate& 
 /// one more small source of doubt, and leaves a proven gain proven.
 Estimate widened(Estimate estimate, double error, bool has_passed);
 
-}  // namespace causal
+/// Why the check failed, and what to do about it.
+std::string why_unreliable(const SelfCheck& check);
+
+}  // namespace causal::experiments

@@ -4,7 +4,7 @@
 #include <array>
 #include <cmath>
 
-namespace causal {
+namespace causal::experiments {
 namespace {
 
 /// One normal component of the prior, in units of the ceiling.
@@ -70,4 +70,4 @@ Belief believe(double ceiling, const Evidence& evidence, double noise) {
   return {mean, std::sqrt(std::max(second_moment / total - mean * mean, kLeastError * kLeastError))};
 }
 
-}  // namespace causal
+}  // namespace causal::experiments

@@ -1,7 +1,7 @@
 // What to expect of a target, from its share of time and its pairs. It orders targets; it is never published as a gain.
 #pragma once
 
-namespace causal {
+namespace causal::experiments {
 
 struct Belief {
   double mean = 0;
@@ -23,4 +23,4 @@ double moderated_error(const Evidence& evidence, double noise);
 
 Belief believe(double ceiling, const Evidence& evidence, double noise);
 
-}  // namespace causal
+}  // namespace causal::experiments

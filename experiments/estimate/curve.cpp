@@ -8,7 +8,7 @@
 
 #include "experiments/estimate/statistics.h"
 
-namespace causal {
+namespace causal::experiments {
 namespace {
 
 constexpr std::size_t kObservationsForALine = 4;
@@ -199,4 +199,4 @@ std::optional<Fit> fit_curve(const std::vector<Observation>& all, std::optional<
   return fit;
 }
 
-}  // namespace causal
+}  // namespace causal::experiments

@@ -6,7 +6,7 @@
 
 #include "experiments/estimate/estimate.h"
 
-namespace causal {
+namespace causal::experiments {
 
 struct CurvePoint {
   int speedup = 0;
@@ -37,4 +37,4 @@ struct Observation {
 /// `full_slope`, if known, is the slope that the target would have wholly on the critical path: its share of time.
 std::optional<Fit> fit_curve(const std::vector<Observation>& observations, std::optional<double> full_slope = {});
 
-}  // namespace causal
+}  // namespace causal::experiments

@@ -3,7 +3,7 @@
 #include <cstddef>
 #include <optional>
 
-namespace causal {
+namespace causal::experiments {
 
 /// The p-value below which a 95% interval leaves out zero.
 inline constexpr double kSignificance = 0.05;
@@ -32,4 +32,4 @@ constexpr double throughput_change(double gain) {
 /// The speedup at which targets are compared, unless the user chose others.
 inline constexpr int kUsualSpeedup = 50;
 
-}  // namespace causal
+}  // namespace causal::experiments

@@ -2,13 +2,14 @@
 
 #include <algorithm>
 #include <cmath>
+#include <tuple>
 
 #include "experiments/estimate/matched_costs.h"
 #include "experiments/estimate/percentiles.h"
 #include "experiments/estimate/statistics.h"
 #include "experiments/estimate/tally.h"
 
-namespace causal {
+namespace causal::experiments {
 namespace {
 
 // Few enough that in a long run each batch outlasts the machine's moods; enough for a narrow t distribution.
@@ -81,4 +82,10 @@ std::optional<Estimate> estimate_gain(std::span<const Pair> pairs, PointId point
   return measurement->estimate;
 }
 
-}  // namespace causal
+int reference_speedup(const std::vector<int>& speedups) {
+  if (speedups.empty()) return kUsualSpeedup;
+  return std::ranges::min(
+      speedups, {}, [](int speedup) { return std::tuple(speedup == 0, std::abs(speedup - kUsualSpeedup), -speedup); });
+}
+
+}  // namespace causal::experiments

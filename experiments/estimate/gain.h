@@ -8,7 +8,7 @@
 #include "experiments/estimate/estimate.h"
 #include "libcausal/profile/experiments.h"
 
-namespace causal {
+namespace causal::experiments {
 
 enum class Metric : std::uint8_t { kTimePerUnit, kMeanLatency, kMedianLatency, kP99Latency };
 
@@ -41,4 +41,7 @@ PairList latest_generation(PairList pairs);
 /// The gain from an ad-hoc list of pairs of one target and speedup, whatever their roles.
 std::optional<Estimate> estimate_gain(std::span<const Pair> pairs, PointId point, Metric metric);
 
-}  // namespace causal
+/// The speedup nearest the usual one, the larger of two as near. Zero only if there is no other.
+int reference_speedup(const std::vector<int>& speedups);
+
+}  // namespace causal::experiments

@@ -5,7 +5,7 @@
 
 #include "experiments/estimate/statistics.h"
 
-namespace causal {
+namespace causal::experiments {
 namespace {
 
 // Below this, one visit more or less swings a window's cost so far that ratios are biased.
@@ -98,4 +98,4 @@ void share_stalls(std::vector<MatchedCost>& costs) {
   }
 }
 
-}  // namespace causal
+}  // namespace causal::experiments

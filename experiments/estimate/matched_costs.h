@@ -5,7 +5,7 @@
 
 #include "experiments/estimate/gain.h"
 
-namespace causal {
+namespace causal::experiments {
 
 /// In nanoseconds.
 struct MatchedCost {
@@ -21,4 +21,4 @@ std::vector<MatchedCost> matched_costs(const PairList& pairs, PointId point, Met
 /// Shares a stall that the target cannot explain equally between the two windows of the pair that it struck.
 void share_stalls(std::vector<MatchedCost>& costs);
 
-}  // namespace causal
+}  // namespace causal::experiments

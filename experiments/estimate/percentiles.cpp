@@ -6,7 +6,7 @@
 #include "experiments/estimate/statistics.h"
 #include "experiments/estimate/tally.h"
 
-namespace causal {
+namespace causal::experiments {
 namespace {
 
 // The jackknife of a quantile holds only when each group left out is large.
@@ -67,4 +67,4 @@ std::optional<Estimate> percentile_gain(const PairList& pairs, PointId point, do
   return estimate;
 }
 
-}  // namespace causal
+}  // namespace causal::experiments

@@ -4,7 +4,7 @@
 #include <boost/math/distributions/students_t.hpp>
 #include <cmath>
 
-namespace causal {
+namespace causal::experiments {
 namespace {
 
 using StudentT =
@@ -67,4 +67,4 @@ double discovery_threshold(std::vector<double> p_values, double rate) {
   return -1;
 }
 
-}  // namespace causal
+}  // namespace causal::experiments

@@ -5,7 +5,7 @@
 
 #include "experiments/estimate/estimate.h"
 
-namespace causal {
+namespace causal::experiments {
 
 /// The standard deviation of a normal distribution over its median absolute deviation.
 inline constexpr double kDeviationsPerMad = 1.4826;
@@ -31,4 +31,4 @@ Estimate scaled(Estimate estimate, double factor);
 /// The largest p-value that is a finding at this false discovery rate, by Benjamini and Hochberg; negative for none.
 double discovery_threshold(std::vector<double> p_values, double rate);
 
-}  // namespace causal
+}  // namespace causal::experiments

@@ -2,7 +2,7 @@
 
 #include <cstddef>
 
-namespace causal {
+namespace causal::experiments {
 
 /// A running mean and variance, by Welford's method.
 class Tally {
@@ -23,4 +23,4 @@ class Tally {
   double squares_ = 0;
 };
 
-}  // namespace causal
+}  // namespace causal::experiments

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
-namespace causal {
+namespace causal::experiments {
 namespace {
 
 /// A smaller imbalance cannot move a gain by more than a few points.
@@ -75,4 +75,4 @@ bool BacklogJudge::sees_backlog() const {
          });
 }
 
-}  // namespace causal
+}  // namespace causal::experiments

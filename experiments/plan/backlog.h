@@ -3,9 +3,9 @@
 #include <cstdint>
 #include <map>
 
-#include "libcausal/profile/units.h"
+#include "libcausal/base/units.h"
 
-namespace causal {
+namespace causal::experiments {
 
 struct ThreadLoad {
   Nanoseconds work{};       ///< CPU time less pauses and synchronisation.
@@ -44,4 +44,4 @@ class BacklogJudge {
   double experiment_work_ = 0;
 };
 
-}  // namespace causal
+}  // namespace causal::experiments

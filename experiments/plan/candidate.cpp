@@ -6,7 +6,7 @@
 
 #include "experiments/estimate/statistics.h"
 
-namespace causal {
+namespace causal::experiments {
 
 void NoiseLevel::add_difference(double difference) {
   constexpr std::size_t kRemembered = 63;
@@ -30,4 +30,4 @@ std::optional<double> bounded_gain(const Reading& baseline, const Reading& exper
   return 100 * (before - after) / std::max(before, after);
 }
 
-}  // namespace causal
+}  // namespace causal::experiments

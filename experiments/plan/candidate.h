@@ -9,7 +9,7 @@
 #include "experiments/estimate/tally.h"
 #include "libcausal/profile/experiments.h"
 
-namespace causal {
+namespace causal::experiments {
 
 struct Candidate {
   TargetKind kind = TargetKind::kLine;
@@ -40,4 +40,4 @@ class NoiseLevel {
 /// A pair's gain, kept within ±100 so that windows with no visits count too. Nothing if neither window had any.
 std::optional<double> bounded_gain(const Reading& baseline, const Reading& experiment);
 
-}  // namespace causal
+}  // namespace causal::experiments

@@ -4,7 +4,7 @@
 
 #include "experiments/checks/self_check.h"
 
-namespace causal {
+namespace causal::experiments {
 namespace {
 
 constexpr Nanoseconds kShortestPeriod(speedup::kShortestFinePeriod);
@@ -112,4 +112,4 @@ bool Method::is_check_due(const Trial& trial) {
   return true;
 }
 
-}  // namespace causal
+}  // namespace causal::experiments

@@ -2,12 +2,13 @@
 #pragma once
 
 #include <map>
+#include <span>
 #include <vector>
 
 #include "experiments/plan/planner.h"
 #include "libcausal/speedup/paces.h"
 
-namespace causal {
+namespace causal::experiments {
 
 /// In percent. A program with time to spare gets a small slowdown, which does not use that time up.
 constexpr int kUsualSlowdown = 50;
@@ -73,4 +74,4 @@ class Method {
   int trials_since_check_ = 0;
 };
 
-}  // namespace causal
+}  // namespace causal::experiments

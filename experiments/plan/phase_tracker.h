@@ -3,9 +3,9 @@
 #include <algorithm>
 #include <cstdint>
 
-#include "libcausal/profile/units.h"
+#include "libcausal/base/units.h"
 
-namespace causal {
+namespace causal::experiments {
 
 /// Tells from the times of a target's samples when the program was in a phase that does not run it at all.
 /// A gap counts only if it is far longer than the usual one, so a target that is merely rare is always active.
@@ -51,4 +51,4 @@ class PhaseTracker {
   Nanoseconds unit_{};
 };
 
-}  // namespace causal
+}  // namespace causal::experiments

@@ -7,9 +7,8 @@
 
 #include "experiments/estimate/belief.h"
 #include "experiments/estimate/gain.h"
-#include "experiments/estimate/ranking.h"
 
-namespace causal {
+namespace causal::experiments {
 namespace {
 
 // The places of each kind's ranking that the planner works to get right.
@@ -273,4 +272,4 @@ std::string Planner::status() const {
   return text + (settled() ? ", settled" : "");
 }
 
-}  // namespace causal
+}  // namespace causal::experiments

@@ -11,7 +11,7 @@
 #include "experiments/plan/candidate.h"
 #include "libcausal/profile/experiments.h"
 
-namespace causal {
+namespace causal::experiments {
 
 struct PlannerOptions {
   std::uint64_t seed = 0;
@@ -72,4 +72,4 @@ class Planner {
   std::size_t pairs_ = 0;
 };
 
-}  // namespace causal
+}  // namespace causal::experiments

@@ -2,9 +2,9 @@
 
 #include <cstdint>
 
-#include "libcausal/profile/units.h"
+#include "libcausal/base/units.h"
 
-namespace causal {
+namespace causal::experiments {
 
 /// Tells whether a program that waits for the clock, or for outside clients, has stopped waiting.
 ///
@@ -39,4 +39,4 @@ class Slack {
   double seconds_ = 0;
 };
 
-}  // namespace causal
+}  // namespace causal::experiments

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-namespace causal {
+namespace causal::experiments {
 namespace {
 
 using namespace std::chrono_literals;
@@ -43,4 +43,4 @@ bool can_lengthen_washout(Nanoseconds interval, int washout) {
   return washout < kMaxWashout && interval * kWashoutLevels[washout + 1].lead_in_visits <= 3s;
 }
 
-}  // namespace causal
+}  // namespace causal::experiments

@@ -2,9 +2,9 @@
 
 #include <cstdint>
 
-#include "libcausal/profile/units.h"
+#include "libcausal/base/units.h"
 
-namespace causal {
+namespace causal::experiments {
 
 /// Fixed before a pair runs, and the same for both of its windows.
 struct WindowSize {
@@ -20,4 +20,4 @@ WindowSize size_window(Nanoseconds interval, Nanoseconds latency, std::uint64_t 
 /// Whether a pair at the next level would still end in tolerable time.
 bool can_lengthen_washout(Nanoseconds interval, int washout);
 
-}  // namespace causal
+}  // namespace causal::experiments

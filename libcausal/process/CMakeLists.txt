@@ -1,1 +1,1 @@
-causal_component(process)
+causal_layer(USES libcausal/protocol)

@@ -2,9 +2,7 @@
 
 #include <algorithm>
 
-#include "libcausal/process/shared_memory.h"
-
-namespace causal {
+namespace causal::process {
 namespace {
 
 /// Appends what fits.
@@ -67,4 +65,9 @@ void ExperimentPublisher::begin(const protocol::Pace& pace, Nanoseconds unit, Na
   shared_.board.epoch.store(epoch_, std::memory_order_release);
 }
 
-}  // namespace causal
+void ExperimentPublisher::keep_alive(Nanoseconds now, bool has_run) {
+  constexpr Nanoseconds kLifetime = std::chrono::milliseconds(500);
+  if (shared_.board.expiry.exchange((now + kLifetime).count()) < now.count() && has_run) ++lapses_;
+}
+
+}  // namespace causal::process

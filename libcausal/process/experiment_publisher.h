@@ -5,10 +5,11 @@
 #include <string>
 #include <vector>
 
-#include "libcausal/profile/units.h"
+#include "libcausal/base/units.h"
+#include "libcausal/process/shared_memory.h"
 #include "libcausal/protocol/shared.h"
 
-namespace causal {
+namespace causal::process {
 
 /// A `protocol::Clause` before it is published. A target is one or more of these.
 struct TargetClause {
@@ -31,8 +32,15 @@ class ExperimentPublisher {
   /// Begins a window. `unit` is the usual time between visits, or zero.
   void begin(const protocol::Pace& pace, Nanoseconds unit, Nanoseconds now);
 
+  /// An experiment expires unless this is called often, so that our death or hang leaves the program at full speed.
+  void keep_alive(Nanoseconds now, bool has_run);
+  /// How often that came too late while a program ran.
+  [[nodiscard]] std::uint64_t lapses() const { return lapses_; }
+  [[nodiscard]] Nanoseconds virtual_time(Nanoseconds now) const { return now - virtual_lag(shared_, now); }
+
  private:
   protocol::Shared& shared_;
+  std::uint64_t lapses_ = 0;
   std::uint32_t epoch_ = 0;
   std::uint32_t scope_version_ = 0;
   std::uint32_t spin_loops_ = 0;
@@ -41,4 +49,4 @@ class ExperimentPublisher {
   std::uint32_t ranges_next_ = 0;
 };
 
-}  // namespace causal
+}  // namespace causal::process

@@ -10,10 +10,10 @@
 #include <cerrno>
 #include <string_view>
 
-#include "libcausal/process/clock.h"
-#include "libcausal/process/descriptor.h"
+#include "libcausal/base/clock.h"
+#include "libcausal/base/descriptor.h"
 
-namespace causal {
+namespace causal::process {
 namespace {
 
 struct Birth {
@@ -123,4 +123,4 @@ void run_keeper(const KeeperPlan& plan) {
   _exit(EXIT_SUCCESS);
 }
 
-}  // namespace causal
+}  // namespace causal::process

@@ -7,7 +7,7 @@
 #include <csignal>
 #include <cstdint>
 
-namespace causal {
+namespace causal::process {
 
 /// Made before the fork, since the child of a threaded process may not allocate.
 struct KeeperPlan {
@@ -35,4 +35,4 @@ struct KeeperReport {
 /// Runs in a new child with all signals blocked.
 [[noreturn]] void run_keeper(const KeeperPlan& plan);
 
-}  // namespace causal
+}  // namespace causal::process

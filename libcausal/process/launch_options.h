@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-namespace causal {
+namespace causal::process {
 
 /// How to start a program.
 struct LaunchOptions {
@@ -17,4 +17,4 @@ struct LaunchOptions {
   std::string runtime;  ///< The path of libcausal.so; empty for the one installed with the running executable.
 };
 
-}  // namespace causal
+}  // namespace causal::process

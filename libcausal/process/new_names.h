@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-namespace causal {
+namespace causal::process {
 
 /// Finds the entries of a `protocol::NameTable` that have appeared since it last looked.
 template <class Table>
@@ -39,4 +39,4 @@ class NewNames {
   std::uint32_t added_ = 0;
 };
 
-}  // namespace causal
+}  // namespace causal::process

@@ -6,10 +6,10 @@
 
 #include <cstdlib>
 
-#include "libcausal/profile/error.h"
+#include "libcausal/base/error.h"
 #include "libcausal/protocol/shared.h"
 
-namespace causal {
+namespace causal::process {
 namespace {
 
 namespace fs = std::filesystem;
@@ -79,4 +79,4 @@ PreloadFolder::PreloadFolder(const std::vector<fs::path>& libraries, int memory_
 
 PreloadFolder::~PreloadFolder() { remove_folder(path_); }
 
-}  // namespace causal
+}  // namespace causal::process

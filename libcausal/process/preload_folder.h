@@ -4,9 +4,9 @@
 #include <string>
 #include <vector>
 
-#include "libcausal/process/descriptor.h"
+#include "libcausal/base/descriptor.h"
 
-namespace causal {
+namespace causal::process {
 
 /// The runtime that is installed with the running executable.
 std::filesystem::path installed_runtime();
@@ -32,4 +32,4 @@ class PreloadFolder {
   std::string preload_list_;
 };
 
-}  // namespace causal
+}  // namespace causal::process

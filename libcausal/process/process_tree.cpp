@@ -7,10 +7,12 @@
 #include <cstring>
 #include <fstream>
 
-#include "libcausal/process/clock.h"
-#include "libcausal/profile/error.h"
+#include "libcausal/base/clock.h"
+#include "libcausal/base/error.h"
+#include "libcausal/process/proc_file.h"
+#include "libcausal/process/task_text.h"
 
-namespace causal {
+namespace causal::process {
 namespace {
 
 const rlimit& first_open_file_limit() {
@@ -23,13 +25,7 @@ const rlimit& first_open_file_limit() {
 }
 
 /// 0 if the process is gone.
-int parent_of(int pid) {
-  std::string line;
-  std::getline(std::ifstream("/proc/" + std::to_string(pid) + "/stat"), line, '\0');
-  // The name may hold anything; the state and the parent follow it.
-  const std::size_t parent = line.rfind(')') + std::strlen(") S ");
-  return line.size() > parent ? std::atoi(line.c_str() + parent) : 0;
-}
+int parent_of(int pid) { return parse_stat(read_whole(process_folder(pid) + "stat")).value_or(TaskStat{}).parent; }
 
 /// The mask of the signals that wait for a process.
 std::uint64_t pending_in(int pid) {
@@ -207,4 +203,4 @@ int ProcessTree::status() const {
   return fatal_signal() != 0 ? kSignalBase + fatal_signal() : WEXITSTATUS(*wait_status_);
 }
 
-}  // namespace causal
+}  // namespace causal::process

@@ -3,14 +3,14 @@
 #include <optional>
 #include <vector>
 
-#include "libcausal/process/descriptor.h"
+#include "libcausal/base/descriptor.h"
+#include "libcausal/base/sent_signal.h"
+#include "libcausal/base/units.h"
 #include "libcausal/process/keeper.h"
 #include "libcausal/process/launch_options.h"
 #include "libcausal/process/preload_folder.h"
-#include "libcausal/process/sent_signal.h"
-#include "libcausal/profile/units.h"
 
-namespace causal {
+namespace causal::process {
 
 /// Lets this process open as many files as it may. Programs that it starts get the limit that it had.
 void raise_open_file_limit();
@@ -60,4 +60,4 @@ class ProcessTree {
   std::optional<Nanoseconds> ended_;
 };
 
-}  // namespace causal
+}  // namespace causal::process

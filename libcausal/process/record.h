@@ -5,7 +5,7 @@
 
 #include "libcausal/protocol/records.h"
 
-namespace causal {
+namespace causal::process {
 
 /// A record from the runtime whose kind and size have been checked.
 struct Record {
@@ -21,4 +21,9 @@ struct Record {
   }
 };
 
-}  // namespace causal
+/// Whether the time of a sample would shrink if its code were faster.
+inline bool can_be_sped_up(const protocol::RecordHeader& sample) {
+  return sample.kind != protocol::RecordKind::kWaitSample || (sample.flags & protocol::kOutsideWait) != 0;
+}
+
+}  // namespace causal::process

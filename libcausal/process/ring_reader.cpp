@@ -4,7 +4,7 @@
 
 #include "libcausal/protocol/time.h"
 
-namespace causal {
+namespace causal::process {
 namespace {
 
 using protocol::RecordKind;
@@ -72,4 +72,4 @@ void RingReader::parse(std::span<const std::uint64_t> words, std::int64_t earlie
   if (!words.empty()) ++damage_;
 }
 
-}  // namespace causal
+}  // namespace causal::process

@@ -7,7 +7,7 @@
 #include "libcausal/process/record.h"
 #include "libcausal/protocol/ring.h"
 
-namespace causal {
+namespace causal::process {
 
 /// Copies records out of the rings and checks them. Whatever the program wrote there, it neither crashes nor hangs.
 class RingReader {
@@ -30,4 +30,4 @@ class RingReader {
   std::uint64_t damage_ = 0;
 };
 
-}  // namespace causal
+}  // namespace causal::process

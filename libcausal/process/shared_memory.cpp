@@ -5,10 +5,10 @@
 
 #include <cstring>
 
-#include "libcausal/process/clock.h"
-#include "libcausal/profile/error.h"
+#include "libcausal/base/clock.h"
+#include "libcausal/base/error.h"
 
-namespace causal {
+namespace causal::process {
 
 SharedMemory::SharedMemory() : id_(shmget(IPC_PRIVATE, sizeof(protocol::Shared), IPC_CREAT | SHM_NORESERVE | 0600)) {
   void* const address = id_ < 0 ? nullptr : shmat(id_, nullptr, 0);
@@ -37,4 +37,4 @@ protocol::Settings settings_for(protocol::Mode mode) {
   return settings;
 }
 
-}  // namespace causal
+}  // namespace causal::process

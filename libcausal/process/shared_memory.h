@@ -1,9 +1,9 @@
 #pragma once
 
-#include "libcausal/profile/units.h"
+#include "libcausal/base/units.h"
 #include "libcausal/protocol/shared.h"
 
-namespace causal {
+namespace causal::process {
 
 /// The memory that the runtime attaches to. It is a System V segment: the program needs no descriptor for it, no
 /// file system or file size limit can make it fault, only our user can attach, and it goes when its last user does.
@@ -31,4 +31,4 @@ inline Nanoseconds virtual_lag(const protocol::Shared& shared, Nanoseconds now) 
 /// Fills in what the runtime must know about this process and machine.
 protocol::Settings settings_for(protocol::Mode mode);
 
-}  // namespace causal
+}  // namespace causal::process

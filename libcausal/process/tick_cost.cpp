@@ -8,10 +8,10 @@
 #include <csignal>
 #include <ctime>
 
-#include "libcausal/process/clock.h"
+#include "libcausal/base/clock.h"
 #include "libcausal/protocol/shared.h"
 
-namespace causal {
+namespace causal::process {
 namespace {
 
 using namespace std::chrono_literals;
@@ -74,4 +74,4 @@ TickCost measure_tick_cost() {
   return cost;
 }
 
-}  // namespace causal
+}  // namespace causal::process

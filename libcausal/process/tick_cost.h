@@ -1,8 +1,8 @@
 #pragma once
 
-#include "libcausal/profile/units.h"
+#include "libcausal/base/units.h"
 
-namespace causal {
+namespace causal::process {
 
 /// What a timer's signal costs a running thread on this machine: from 2 µs on a real one to 40 µs in a nested guest.
 struct TickCost {
@@ -13,4 +13,4 @@ struct TickCost {
 /// Takes a few milliseconds, in which the tick signal has another handler. Zero if there is no timer to be had.
 TickCost measure_tick_cost();
 
-}  // namespace causal
+}  // namespace causal::process

@@ -7,10 +7,10 @@
 #include <climits>
 #include <new>
 
-#include "libcausal/profile/error.h"
+#include "libcausal/base/error.h"
 #include "libcausal/profile/limits.h"
 
-namespace causal {
+namespace causal::inline profile {
 namespace {
 
 constexpr int kGzipWindowBits = MAX_WBITS + 16;
@@ -68,4 +68,4 @@ std::size_t Inflater::inflate(std::string_view& input, std::span<char> output) {
   return produced;
 }
 
-}  // namespace causal
+}  // namespace causal::profile

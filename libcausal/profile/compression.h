@@ -8,7 +8,7 @@
 
 struct z_stream_s;
 
-namespace causal {
+namespace causal::inline profile {
 
 /// One gzip member.
 std::string gzip(std::string_view bytes);
@@ -35,4 +35,4 @@ class Inflater {
   std::uint64_t produced_ = 0;
 };
 
-}  // namespace causal
+}  // namespace causal::profile

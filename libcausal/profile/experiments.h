@@ -6,10 +6,10 @@
 #include <utility>
 #include <vector>
 
+#include "libcausal/base/units.h"
 #include "libcausal/profile/samples.h"
-#include "libcausal/profile/units.h"
 
-namespace causal {
+namespace causal::inline profile {
 
 using TargetId = std::uint32_t;  ///< An index into `Profile::targets`.
 
@@ -24,7 +24,7 @@ struct Point {
 /// The point that stands for a whole run of the program.
 inline constexpr const char* kWholeRunPoint = "run";
 
-/// A point's progress in the stretch that ends at `time`. Stretches add up.
+/// A point's progress in the interval that ends at `time`. Intervals add up.
 struct Progress {
   PointId point = 0;
   Nanoseconds time{};
@@ -105,4 +105,4 @@ struct Phase {
   double share = 1;
 };
 
-}  // namespace causal
+}  // namespace causal::profile

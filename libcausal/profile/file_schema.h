@@ -9,7 +9,7 @@
 
 #include "libcausal/profile/profile.h"
 
-namespace causal::schema {
+namespace causal::inline profile::schema {
 
 /// The first byte keeps text tools away, and the last one shows whether line ends were translated.
 inline constexpr std::string_view kMagic = "\211CAUSAL\n";
@@ -178,4 +178,4 @@ void fields(Is<Phase> auto& phase, auto&& field) {
   field(2, phase.share);
 }
 
-}  // namespace causal::schema
+}  // namespace causal::profile

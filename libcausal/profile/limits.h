@@ -5,7 +5,7 @@
 #include <cstddef>
 #include <cstdint>
 
-namespace causal {
+namespace causal::inline profile {
 
 /// A folded line is a whole stack, and C++ names run to kilobytes each.
 inline constexpr std::size_t kMaxLineBytes = std::size_t{16} << 20;
@@ -24,4 +24,4 @@ constexpr bool is_decompression_bomb(std::uint64_t compressed_bytes, std::uint64
   return inflated_bytes > (std::uint64_t{128} << 20) && inflated_bytes / 400 > compressed_bytes;
 }
 
-}  // namespace causal
+}  // namespace causal::profile

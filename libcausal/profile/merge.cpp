@@ -4,11 +4,11 @@
 #include <filesystem>
 #include <set>
 
-#include "libcausal/profile/error.h"
+#include "libcausal/base/error.h"
 #include "libcausal/profile/limits.h"
 #include "libcausal/profile/transfer.h"
 
-namespace causal {
+namespace causal::inline profile {
 namespace {
 
 using BuildIds = std::set<std::string>;
@@ -96,4 +96,4 @@ void merge(Profile& into, const Profile& other) {
   into.elapsed += other.elapsed;
 }
 
-}  // namespace causal
+}  // namespace causal::profile

@@ -2,10 +2,10 @@
 
 #include "libcausal/profile/profile.h"
 
-namespace causal {
+namespace causal::inline profile {
 
 /// Adds `other` as if it had run straight after `into`. Throws `Error`, and changes nothing, if their weights are in
 /// different units, or if they hold experiments on different builds.
 void merge(Profile& into, const Profile& other);
 
-}  // namespace causal
+}  // namespace causal::profile

@@ -8,9 +8,9 @@
 #include <csignal>
 #include <cstring>
 
-#include "libcausal/profile/error.h"
+#include "libcausal/base/error.h"
 
-namespace causal {
+namespace causal::inline profile {
 namespace {
 
 namespace fs = std::filesystem;
@@ -125,4 +125,4 @@ void OutputFile::close() {
   descriptor_ = -1;
 }
 
-}  // namespace causal
+}  // namespace causal::profile

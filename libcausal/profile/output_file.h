@@ -6,7 +6,7 @@
 #include <system_error>
 #include <vector>
 
-namespace causal {
+namespace causal::inline profile {
 
 /// A new file that no other run is writing and that took no existing file's contents away.
 class OutputFile {
@@ -40,4 +40,4 @@ class OutputFile {
   bool existed_ = false;
 };
 
-}  // namespace causal
+}  // namespace causal::profile

@@ -1,6 +1,7 @@
 // The one data model. Every format converts to or from it.
 #pragma once
 
+#include <algorithm>
 #include <map>
 #include <string>
 #include <vector>
@@ -9,7 +10,7 @@
 #include "libcausal/profile/samples.h"
 #include "libcausal/profile/stacks.h"
 
-namespace causal {
+namespace causal::inline profile {
 
 enum class Origin : std::uint8_t { kRun, kRecord, kImport };
 
@@ -59,6 +60,11 @@ struct Profile {
   std::vector<Pair> pairs;
   std::vector<Pair> checks;  ///< Pairs that test the others.
   std::vector<Phase> phases;
+
+  /// Adds it unless it is there.
+  void warn(const Warning& warning) {
+    if (std::ranges::find(warnings, warning) == warnings.end()) warnings.push_back(warning);
+  }
 };
 
-}  // namespace causal
+}  // namespace causal::profile

@@ -7,7 +7,7 @@
 #include "libcausal/profile/compression.h"
 #include "libcausal/profile/file_schema.h"
 
-namespace causal {
+namespace causal::inline profile {
 namespace {
 
 /// Writes the fields of one Protocol Buffers message.
@@ -120,4 +120,4 @@ std::string encode_profile(const Profile& profile) {
   return ProfileEncoder::signature() + ProfileEncoder().next_block(profile, Ending::kComplete);
 }
 
-}  // namespace causal
+}  // namespace causal::profile

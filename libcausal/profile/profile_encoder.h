@@ -6,7 +6,7 @@
 
 #include "libcausal/profile/profile.h"
 
-namespace causal {
+namespace causal::inline profile {
 
 enum class Ending { kMoreToCome, kComplete };
 
@@ -32,4 +32,4 @@ class ProfileEncoder {
 /// A whole file.
 std::string encode_profile(const Profile& profile);
 
-}  // namespace causal
+}  // namespace causal::profile

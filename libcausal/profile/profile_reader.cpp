@@ -1,18 +1,17 @@
 #include "libcausal/profile/profile_reader.h"
 
 #include <cstring>
-#include <fstream>
 #include <protozero/pbf_reader.hpp>
 #include <sstream>
 
+#include "libcausal/base/error.h"
 #include "libcausal/profile/compression.h"
-#include "libcausal/profile/error.h"
 #include "libcausal/profile/file_schema.h"
 #include "libcausal/profile/limits.h"
 #include "libcausal/profile/protobuf_field.h"
 #include "libcausal/profile/validity.h"
 
-namespace causal {
+namespace causal::inline profile {
 namespace {
 
 using protozero::pbf_reader;
@@ -227,12 +226,4 @@ Profile decode_profile(std::string_view bytes, const std::string& name) {
   }
 }
 
-Profile read_profile(const std::filesystem::path& path) {
-  const std::ifstream file(path, std::ios::binary);
-  if (!file) throw Error("cannot read " + path.string() + ": " + std::strerror(errno) + ".");
-  std::ostringstream bytes;
-  bytes << file.rdbuf();
-  return decode_profile(bytes.view(), path.string());
-}
-
-}  // namespace causal
+}  // namespace causal::profile

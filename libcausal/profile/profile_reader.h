@@ -1,13 +1,12 @@
 // Reads our own file format. Commands use formats/load.h, which reads other tools' files too.
 #pragma once
 
-#include <filesystem>
 #include <string>
 #include <string_view>
 
 #include "libcausal/profile/profile.h"
 
-namespace causal {
+namespace causal::inline profile {
 
 /// Whether a file that starts with these bytes, or that consists of them, is one of ours.
 bool is_profile(std::string_view head);
@@ -16,6 +15,4 @@ bool is_profile(std::string_view head);
 /// that is not a profile or that contradicts itself. `name` is for messages.
 Profile decode_profile(std::string_view bytes, const std::string& name);
 
-Profile read_profile(const std::filesystem::path& path);
-
-}  // namespace causal
+}  // namespace causal::profile

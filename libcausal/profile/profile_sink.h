@@ -7,7 +7,7 @@
 
 #include "libcausal/profile/profile.h"
 
-namespace causal {
+namespace causal::inline profile {
 
 /// Where a profile goes while it is being measured. Once constructed, a sink reports trouble only through `failure`.
 class ProfileSink {
@@ -29,4 +29,4 @@ class ProfileSink {
   [[nodiscard]] virtual std::optional<std::string> failure() const = 0;
 };
 
-}  // namespace causal
+}  // namespace causal::profile

@@ -1,9 +1,9 @@
 #include "libcausal/profile/profile_writer.h"
 
-#include "libcausal/profile/error.h"
+#include "libcausal/base/error.h"
 #include "libcausal/profile/transfer.h"
 
-namespace causal {
+namespace causal::inline profile {
 
 ProfileWriter::ProfileWriter(const std::filesystem::path& path) : file_(path) {
   if (const std::error_code error = file_.append(ProfileEncoder::signature())) {
@@ -27,4 +27,4 @@ void ProfileWriter::append(Profile& profile, Ending ending) {
   clear_events(profile);
 }
 
-}  // namespace causal
+}  // namespace causal::profile

@@ -4,7 +4,7 @@
 #include "libcausal/profile/profile_encoder.h"
 #include "libcausal/profile/profile_sink.h"
 
-namespace causal {
+namespace causal::inline profile {
 
 /// Appends a growing profile to one file, which can be read at any moment. An existing file is kept under another name.
 class ProfileWriter final : public ProfileSink {
@@ -28,4 +28,4 @@ class ProfileWriter final : public ProfileSink {
   std::optional<std::string> failure_;
 };
 
-}  // namespace causal
+}  // namespace causal::profile

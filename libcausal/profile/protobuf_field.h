@@ -6,10 +6,10 @@
 #include <string_view>
 #include <vector>
 
-#include "libcausal/profile/error.h"
+#include "libcausal/base/error.h"
 #include "libcausal/profile/limits.h"
 
-namespace causal {
+namespace causal::inline profile {
 
 inline void expect_type(const protozero::pbf_reader& in, protozero::pbf_wire_type type) {
   if (in.wire_type() != type) throw protozero::unknown_pbf_wire_type_exception();
@@ -60,4 +60,4 @@ class MemoryBudget {
   std::uint64_t spent_ = 0;
 };
 
-}  // namespace causal
+}  // namespace causal::profile

@@ -10,9 +10,9 @@
 #include <iomanip>
 #include <sstream>
 
-#include "libcausal/profile/error.h"
+#include "libcausal/base/error.h"
 
-namespace causal {
+namespace causal::inline profile {
 namespace {
 
 /// Names sort by time.
@@ -117,4 +117,4 @@ void RotatingWriter::discard() {
   if (made_folder_) ::rmdir(folder_.c_str());
 }
 
-}  // namespace causal
+}  // namespace causal::profile

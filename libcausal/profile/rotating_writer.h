@@ -5,7 +5,7 @@
 #include "libcausal/profile/profile_writer.h"
 #include "libcausal/profile/transfer.h"
 
-namespace causal {
+namespace causal::inline profile {
 
 /// Writes a folder of profiles, each whole by itself. A file ends at the first flush after each `period` of
 /// `Profile::elapsed`. Only files that a rotating writer made count towards `keep`, and only those are ever removed.
@@ -45,4 +45,4 @@ class RotatingWriter final : public ProfileSink {
   std::optional<std::string> failure_;
 };
 
-}  // namespace causal
+}  // namespace causal::profile

@@ -5,10 +5,10 @@
 #include <optional>
 #include <string>
 
+#include "libcausal/base/units.h"
 #include "libcausal/profile/stacks.h"
-#include "libcausal/profile/units.h"
 
-namespace causal {
+namespace causal::inline profile {
 
 using ThreadId = std::uint32_t;  ///< An index into `Profile::threads`.
 using PointId = std::uint32_t;   ///< An index into `Profile::points`.
@@ -19,7 +19,7 @@ struct Thread {
   std::string name;
 };
 
-/// What one thread used in the stretch that ends at `time`. Stretches add up. Inserted delays are left out.
+/// What one thread used in the interval that ends at `time`. Intervals add up. Inserted delays are left out.
 struct Usage {
   ThreadId thread = 0;
   Nanoseconds time{};
@@ -104,4 +104,4 @@ struct Request {
   Nanoseconds end{};
 };
 
-}  // namespace causal
+}  // namespace causal::profile

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <unordered_map>
 
-namespace causal {
+namespace causal::inline profile {
 namespace {
 
 void add_weight(WeightedStack& into, const WeightedStack& part) {
@@ -89,4 +89,4 @@ StackView fold_stacks(const Profile& profile, View view) {
   return result;
 }
 
-}  // namespace causal
+}  // namespace causal::profile

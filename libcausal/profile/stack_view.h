@@ -7,7 +7,7 @@
 
 #include "libcausal/profile/view.h"
 
-namespace causal {
+namespace causal::inline profile {
 
 using NameId = std::uint32_t;  ///< An index into `StackView::names`.
 
@@ -41,4 +41,4 @@ StackView fold_stacks(const Profile& profile, View view);
 /// Each stack from its innermost function.
 StackView reversed(StackView view);
 
-}  // namespace causal
+}  // namespace causal::profile

@@ -2,7 +2,7 @@
 
 #include <boost/container_hash/hash.hpp>
 
-namespace causal {
+namespace causal::inline profile {
 
 std::size_t StackTable::Hash::operator()(const Frame& frame) const {
   std::size_t seed = boost::hash_value(frame.function);
@@ -25,4 +25,4 @@ StackId StackTable::intern(const Stack& stack) {
   return entry->second;
 }
 
-}  // namespace causal
+}  // namespace causal::profile

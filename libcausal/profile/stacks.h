@@ -7,7 +7,7 @@
 #include <unordered_map>
 #include <vector>
 
-namespace causal {
+namespace causal::inline profile {
 
 using FrameId = std::uint32_t;
 using StackId = std::uint32_t;
@@ -51,4 +51,4 @@ class StackTable {
   std::unordered_map<Stack, StackId, Hash> stack_ids_;
 };
 
-}  // namespace causal
+}  // namespace causal::profile

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-namespace causal {
+namespace causal::inline profile {
 namespace {
 
 template <class T, class Same>
@@ -143,4 +143,4 @@ TargetId Transfer::target(const Profile& from, TargetId id) {
   return entry->second;
 }
 
-}  // namespace causal
+}  // namespace causal::profile

@@ -7,7 +7,7 @@
 
 #include "libcausal/profile/profile.h"
 
-namespace causal {
+namespace causal::inline profile {
 
 void clear_events(Profile& profile);
 
@@ -39,4 +39,4 @@ class Transfer {
   std::vector<PointId> points_;
 };
 
-}  // namespace causal
+}  // namespace causal::profile

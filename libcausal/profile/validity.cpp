@@ -4,7 +4,7 @@
 
 #include "libcausal/profile/limits.h"
 
-namespace causal {
+namespace causal::inline profile {
 namespace {
 
 class Checker {
@@ -99,4 +99,4 @@ std::optional<std::string> find_defect(const Profile& profile) {
   return std::nullopt;
 }
 
-}  // namespace causal
+}  // namespace causal::profile

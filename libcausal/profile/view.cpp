@@ -1,16 +1,10 @@
 #include "libcausal/profile/view.h"
 
 #include <algorithm>
-#include <array>
 
-#include "libcausal/profile/error.h"
+#include "libcausal/base/error.h"
 
-namespace causal {
-namespace {
-
-constexpr std::array<std::string_view, 4> kViewNames = {"cpu", "wall", "offcpu", "alloc"};
-
-}  // namespace
+namespace causal::inline profile {
 
 View parse_view(std::string_view name) {
   const auto* const found = std::ranges::find(kViewNames, name);
@@ -77,4 +71,4 @@ std::string_view activity_label(Activity activity) {
   return "unknown";
 }
 
-}  // namespace causal
+}  // namespace causal::profile

@@ -1,16 +1,19 @@
 // The kinds of cost that a profile's stacks can be weighed by.
 #pragma once
 
+#include <array>
 #include <string>
 #include <string_view>
 
 #include "libcausal/profile/profile.h"
 
-namespace causal {
+namespace causal::inline profile {
 
 enum class View : std::uint8_t { kCpu, kWall, kOffCpu, kAlloc };
 
-/// `cpu`, `wall`, `offcpu` or `alloc`. Throws `Error` for any other.
+inline constexpr std::array<std::string_view, 4> kViewNames = {"cpu", "wall", "offcpu", "alloc"};
+
+/// Throws `Error` for any other name.
 View parse_view(std::string_view name);
 std::string_view view_name(View view);
 
@@ -24,4 +27,4 @@ bool has_sample_times(const Profile& profile);
 /// `user`, `kernel`, `runqueue`, `lock` and so on, as exports spell them.
 std::string_view activity_label(Activity activity);
 
-}  // namespace causal
+}  // namespace causal::profile

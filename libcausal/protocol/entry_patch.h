@@ -2,7 +2,7 @@
 
 #include <cstdint>
 
-namespace causal {
+namespace causal::protocol {
 
 /// How to count a function's entries. The runtime builds a stub that increments a counter and goes on with `moved`,
 /// then writes a jump to that stub over the instructions at `address`. Addresses are ELF virtual addresses.
@@ -27,4 +27,4 @@ struct EntryPatch {
   Fixup fixups[kMaxFixups];
 };
 
-}  // namespace causal
+}  // namespace causal::protocol

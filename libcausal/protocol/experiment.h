@@ -6,7 +6,7 @@
 #include <cstdint>
 #include <span>
 
-#include "libcausal/protocol/code_address.h"
+#include "libcausal/base/code_address.h"
 #include "libcausal/protocol/pace.h"
 #include "libcausal/protocol/records.h"
 
@@ -68,27 +68,29 @@ struct TargetRanges {
   RangePool<1 << 16> pool;
 };
 
-struct Moment {
+/// All that decides whether a thread is in the target.
+struct Whereabouts {
   std::span<const CodeAddress> stack;  ///< Innermost first.
   WaitKind wait = WaitKind::kNone;
   bool thread_selected = false;
 };
 
-inline bool belongs(const Moment& moment, const Clause& clause, const TargetRanges& target, const ScopeRanges& scope) {
-  if (clause.needs_thread && !moment.thread_selected) return false;
-  if (clause.only_wait != WaitKind::kNone && clause.only_wait != moment.wait) return false;
+inline bool belongs(const Whereabouts& where, const Clause& clause, const TargetRanges& target,
+                    const ScopeRanges& scope) {
+  if (clause.needs_thread && !where.thread_selected) return false;
+  if (clause.only_wait != WaitKind::kNone && clause.only_wait != where.wait) return false;
   if (clause.code.count == 0) return true;
-  auto frame = moment.stack.begin();
-  for (; frame != moment.stack.end() && !target.pool.contains(clause.code, *frame); ++frame) {
+  auto frame = where.stack.begin();
+  for (; frame != where.stack.end() && !target.pool.contains(clause.code, *frame); ++frame) {
     if (clause.must_own && scope.pool.contains(scope.all, *frame)) return false;
   }
-  if (clause.caller.count == 0) return frame != moment.stack.end();
-  return std::any_of(frame, moment.stack.end(), [&](auto outer) { return target.pool.contains(clause.caller, outer); });
+  if (clause.caller.count == 0) return frame != where.stack.end();
+  return std::any_of(frame, where.stack.end(), [&](auto outer) { return target.pool.contains(clause.caller, outer); });
 }
 
-inline bool in_target(const Moment& moment, const TargetRanges& target, const ScopeRanges& scope) {
+inline bool in_target(const Whereabouts& where, const TargetRanges& target, const ScopeRanges& scope) {
   const Clause* const end = target.clauses + std::min(target.clause_count, TargetRanges::kMaxClauses);
-  return std::any_of(target.clauses, end, [&](const Clause& clause) { return belongs(moment, clause, target, scope); });
+  return std::any_of(target.clauses, end, [&](const Clause& clause) { return belongs(where, clause, target, scope); });
 }
 
 /// The profiler fills the entry that is not in use, and then points to it.

@@ -3,7 +3,7 @@
 
 #include <cstdint>
 
-#include "libcausal/protocol/code_address.h"
+#include "libcausal/base/code_address.h"
 
 namespace causal::protocol {
 

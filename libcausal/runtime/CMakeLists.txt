@@ -1,3 +1,4 @@
+# USES libcausal/include libcausal/speedup libcausal/unwind
 # These libraries run inside the program, so they take none of the common settings and need nothing but libc.
 function(causal_preloaded name file_name)
   add_library(${name} MODULE ${ARGN})
@@ -12,8 +13,9 @@ function(causal_preloaded name file_name)
                                            UNITY_BUILD OFF)
 endfunction()
 
-file(GLOB sources CONFIGURE_DEPENDS *.cpp wrappers/*.cpp ../unwind/*.cpp)
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp ../unwind/*.cpp)
+list(FILTER sources EXCLUDE REGEX "allocations/(allocator|operators).cpp$")
 causal_preloaded(causal_runtime causal ${sources})
 
-causal_preloaded(causal_alloc causal-alloc allocations/allocator.cpp allocations/operators.cpp wrapper.cpp)
+causal_preloaded(causal_alloc causal-alloc allocations/allocator.cpp allocations/operators.cpp wrappers/wrapper.cpp)
 add_dependencies(causal_runtime causal_alloc)

@@ -12,12 +12,12 @@
 #include <cerrno>
 #include <string_view>
 
-#include "libcausal/runtime/library_bindings.h"
-#include "libcausal/runtime/modules.h"
+#include "libcausal/runtime/loading/library_bindings.h"
+#include "libcausal/runtime/loading/modules.h"
+#include "libcausal/runtime/sampling/tick_signal.h"
+#include "libcausal/runtime/stretching/virtual_timers.h"
 #include "libcausal/runtime/thread.h"
-#include "libcausal/runtime/tick_signal.h"
-#include "libcausal/runtime/virtual_timers.h"
-#include "libcausal/runtime/wrapper.h"
+#include "libcausal/runtime/wrappers/wrapper.h"
 
 namespace causal::runtime {
 

@@ -10,9 +10,9 @@
 #include "libcausal/protocol/time.h"
 
 #if defined(__x86_64__)
-#include "libcausal/runtime/x86_64.h"
+#include "libcausal/runtime/processor/x86_64.h"
 #else
-#include "libcausal/runtime/aarch64.h"
+#include "libcausal/runtime/processor/aarch64.h"
 #endif
 
 extern "C" void causal_call_on_stack(void* argument, void (*function)(void*), void* stack_top);

@@ -8,10 +8,10 @@
 #include <new>
 #include <utility>
 
-#include "libcausal/runtime/tick_signal.h"
-#include "libcausal/runtime/ticks.h"
-#include "libcausal/runtime/wakes.h"
-#include "libcausal/runtime/wrapped_call.h"
+#include "libcausal/runtime/sampling/tick_signal.h"
+#include "libcausal/runtime/sampling/ticks.h"
+#include "libcausal/runtime/stretching/wakes.h"
+#include "libcausal/runtime/wrappers/wrapped_call.h"
 
 extern "C" void* __libc_stack_end;
 
@@ -43,7 +43,7 @@ ThreadMemory* take_memory() {
   return reinterpret_cast<ThreadMemory*>(fresh);
 }
 
-void give_back(ThreadMemory* memory) {
+void recycle(ThreadMemory* memory) {
   for (auto& spare : spare_memory) {
     ThreadMemory* none = nullptr;
     if (spare.load(kRelaxed) == nullptr && spare.compare_exchange_strong(none, memory)) return;
@@ -129,7 +129,7 @@ void end_thread(void* value) {
   }
   locals.thread = nullptr;
   locals.cheap_calls_left = 0;
-  if (remove_signal_stack(thread)) give_back(memory);
+  if (remove_signal_stack(thread)) recycle(memory);
 }
 
 }  // namespace
@@ -142,7 +142,7 @@ void* prepare_thread(const ThreadStart& start) {
 
 void note_creation(void* prepared) { static_cast<ThreadMemory*>(prepared)->start.birth.asked_at = now(); }
 
-void abandon_thread(void* prepared) { give_back(static_cast<ThreadMemory*>(prepared)); }
+void abandon_thread(void* prepared) { recycle(static_cast<ThreadMemory*>(prepared)); }
 
 void* run_thread(void* prepared) {
   auto* const memory = static_cast<ThreadMemory*>(prepared);

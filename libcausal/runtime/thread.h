@@ -6,10 +6,10 @@
 #include <csignal>
 #include <cstdint>
 
-#include "libcausal/runtime/fine_timer.h"
 #include "libcausal/runtime/runtime.h"
-#include "libcausal/runtime/stack_capture.h"
-#include "libcausal/runtime/stretching.h"
+#include "libcausal/runtime/sampling/fine_timer.h"
+#include "libcausal/runtime/sampling/stack_capture.h"
+#include "libcausal/runtime/stretching/real_host.h"
 
 namespace causal::runtime {
 

@@ -4,7 +4,7 @@
 #include <cstdint>
 #include <span>
 
-#include "libcausal/protocol/code_address.h"
+#include "libcausal/base/code_address.h"
 
 namespace causal::speedup {
 

@@ -158,7 +158,6 @@ class ThreadClock {
   }
 
   [[nodiscard]] bool is_in_call() const { return state_ != State::kRunning; }
-  [[nodiscard]] bool awaits_fine_tick() const { return fine_.is_pending(); }
   [[nodiscard]] const protocol::Experiment& experiment() const { return experiment_; }
   [[nodiscard]] Nanos call_began() const { return call_began_; }
   /// When the clock last looked.

@@ -1,2 +1,1 @@
-causal_component(symbols causal_profile)
-target_link_libraries(causal_symbols PRIVATE PkgConfig::LIBDW PkgConfig::LIBELFIN PkgConfig::CAPSTONE Iberty::demangle)
+causal_layer(USES libcausal/protocol libcausal/profile LINKS PkgConfig::LIBDW PkgConfig::LIBELFIN PkgConfig::CAPSTONE Iberty::demangle)

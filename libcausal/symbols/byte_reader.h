@@ -5,7 +5,9 @@
 #include <cstring>
 #include <string_view>
 
-namespace causal {
+#include "libcausal/base/leb128.h"
+
+namespace causal::symbols {
 
 /// Reads little-endian values. Past the end it reads zeros, so a loop need only ask `done`.
 class ByteReader {
@@ -41,18 +43,10 @@ class ByteReader {
 
  private:
   std::uint64_t leb128(bool is_signed) {
-    std::uint64_t value = 0;
-    for (unsigned shift = 0; shift < 64; shift += 7) {
-      const auto byte = read<std::uint8_t>();
-      value |= std::uint64_t{byte & 0x7fU} << shift;
-      if ((byte & 0x80) != 0) continue;
-      if (is_signed && (byte & 0x40) != 0 && shift + 7 < 64) value |= ~std::uint64_t{0} << (shift + 7);
-      break;
-    }
-    return value;
+    return read_leb128(is_signed, [this] { return read<std::uint8_t>(); }).value_or(0);
   }
 
   std::string_view rest_;
 };
 
-}  // namespace causal
+}  // namespace causal::symbols

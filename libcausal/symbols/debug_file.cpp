@@ -1,13 +1,14 @@
 #include "libcausal/symbols/debug_file.h"
 
-#include <elf.h>
+#include <elfutils/libdwfl.h>
+#include <fcntl.h>
+#include <unistd.h>
 
 #include <boost/crc.hpp>
 #include <sstream>
+#include <utility>
 
-#include "libcausal/symbols/byte_reader.h"
-
-namespace causal {
+namespace causal::symbols {
 namespace {
 
 std::uint32_t checksum_of(const ElfFile& file, std::uint64_t offset, std::uint64_t size) {
@@ -20,6 +21,20 @@ std::uint32_t checksum_of(const ElfFile& file, std::uint64_t offset, std::uint64
   return checksum.checksum();
 }
 
+struct Search {
+  bool was_made = false;
+  std::unique_ptr<ElfFile> found;
+};
+
+int search_and_keep(Dwfl_Module* module, void** data, const char* name, Dwarf_Addr base, const char* path,
+                    const char* link, GElf_Word checksum, char** found_name) {
+  const int found = dwfl_standard_find_debuginfo(module, data, name, base, path, link, checksum, found_name);
+  // A second search is for the file that dwz has split off the first.
+  auto& search = *static_cast<Search*>(*data);
+  if (!std::exchange(search.was_made, true)) search.found = ElfFile::adopt(fcntl(found, F_DUPFD_CLOEXEC, 0));
+  return found;
+}
+
 }  // namespace
 
 bool has_debug_sections(const ElfFile& file) {
@@ -28,31 +43,24 @@ bool has_debug_sections(const ElfFile& file) {
 
 std::unique_ptr<ElfFile> find_debug_file(const ElfFile& file, const std::filesystem::path& path,
                                          const std::filesystem::path& debug_root) {
-  std::vector<std::filesystem::path> candidates;
-  const std::string id = file.build_id();
-  if (id.size() > 2) candidates.push_back(debug_root / ".build-id" / id.substr(0, 2) / (id.substr(2) + ".debug"));
-
-  const std::string link = file.read_section(".gnu_debuglink");
-  ByteReader reader(link);
-  const std::string_view name = reader.c_string();
-  reader.take(-(name.size() + 1) % 4);
-  const auto checksum = reader.read<std::uint32_t>();
-  std::error_code ignored;
-  const std::filesystem::path real_path = std::filesystem::weakly_canonical(path, ignored);
-  const std::filesystem::path folder = real_path.parent_path();
-  if (!name.empty()) {
-    for (const auto& place : {folder, folder / ".debug", debug_root / folder.relative_path()}) {
-      candidates.push_back(place / name);
-    }
+  std::string folders = ":.debug:" + debug_root.string();
+  char* search_path = folders.data();
+  const Dwfl_Callbacks callbacks{.find_debuginfo = search_and_keep, .debuginfo_path = &search_path};
+  const std::unique_ptr<Dwfl, decltype(&dwfl_end)> session(dwfl_begin(&callbacks), dwfl_end);
+  const int copy = fcntl(file.descriptor(), F_DUPFD_CLOEXEC, 0);
+  Dwfl_Module* const module = dwfl_report_elf(session.get(), "", path.c_str(), copy, 0, true);
+  if (module == nullptr) {
+    close(copy);
+    return nullptr;
   }
-  if (!id.empty()) candidates.emplace_back(real_path.string() + ".debug");
-
-  for (const std::filesystem::path& candidate : candidates) {
-    std::unique_ptr<ElfFile> debug = candidate == real_path ? nullptr : ElfFile::open(candidate);
-    if (debug == nullptr) continue;
-    if (id.empty() ? checksum_of(*debug, 0, debug->size()) == checksum : debug->build_id() == id) return debug;
-  }
-  return nullptr;
+  Search search;
+  void** data = nullptr;
+  dwfl_module_info(module, &data, nullptr, nullptr, nullptr, nullptr, nullptr, nullptr);
+  *data = &search;
+  // Asking for DWARF would inflate all of it, and asking for symbols is enough where the file has none of its own.
+  dwfl_module_getsymtab(module);
+  if (Dwarf_Addr bias = 0; !search.was_made) dwfl_module_getdwarf(module, &bias);
+  return std::move(search.found);
 }
 
 std::string identify_build(const ElfFile& file) {
@@ -65,4 +73,4 @@ std::string identify_build(const ElfFile& file) {
   return text.str();
 }
 
-}  // namespace causal
+}  // namespace causal::symbols

@@ -5,7 +5,7 @@
 
 #include "libcausal/symbols/names.h"
 
-namespace causal {
+namespace causal::symbols {
 namespace {
 
 // Ends a cycle of references in damaged DWARF.
@@ -126,4 +126,4 @@ std::optional<Dwarf_Die> DebugInfo::parent_of(Dwarf_Die entry) {
   return found == parents->second.end() ? std::nullopt : std::optional(found->second);
 }
 
-}  // namespace causal
+}  // namespace causal::symbols

@@ -7,7 +7,7 @@
 
 #include "libcausal/symbols/debug_unit.h"
 
-namespace causal {
+namespace causal::symbols {
 
 /// A file's DWARF. Opening it reads only the root of each unit.
 class DebugInfo {
@@ -35,4 +35,4 @@ class DebugInfo {
 /// The mangled name of a function; empty if the compiler gave none.
 std::string_view linkage_name(Dwarf_Die function);
 
-}  // namespace causal
+}  // namespace causal::symbols

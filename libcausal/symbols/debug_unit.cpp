@@ -4,7 +4,7 @@
 
 #include <filesystem>
 
-namespace causal {
+namespace causal::symbols {
 namespace {
 
 void visit_inner_scopes(Dwarf_Die parent, const Dwarf_Die* scope, int depth, const ScopeVisitor& visit) {
@@ -105,4 +105,4 @@ const RangeIndex<Dwarf_Die>& DebugUnit::functions() {
   return functions_.emplace(std::move(functions));
 }
 
-}  // namespace causal
+}  // namespace causal::symbols

@@ -11,7 +11,7 @@
 #include "libcausal/symbols/line_program.h"
 #include "libcausal/symbols/range_index.h"
 
-namespace causal {
+namespace causal::symbols {
 
 /// Is given a function, type or namespace, and the one that it is declared in or null.
 using ScopeVisitor = std::function<void(const Dwarf_Die& inner, const Dwarf_Die* outer)>;
@@ -53,4 +53,4 @@ class DebugUnit {
 /// Deeper nesting of entries is taken for damage.
 inline constexpr int kDeepestEntry = 500;
 
-}  // namespace causal
+}  // namespace causal::symbols

@@ -14,7 +14,7 @@
 #include "libcausal/symbols/byte_reader.h"
 #include "libcausal/symbols/matches.h"
 
-namespace causal {
+namespace causal::symbols {
 namespace {
 
 class CopyingLoader : public elf::loader {
@@ -214,4 +214,4 @@ std::string ElfFile::build_id() const {
   return {};
 }
 
-}  // namespace causal
+}  // namespace causal::symbols

@@ -6,9 +6,9 @@
 #include <string_view>
 #include <vector>
 
-#include "libcausal/protocol/code_address.h"
+#include "libcausal/base/code_address.h"
 
-namespace causal {
+namespace causal::symbols {
 
 /// An open ELF file. It is read, never mapped, so that its truncation cannot kill us. What is damaged reads as empty.
 class ElfFile {
@@ -45,6 +45,7 @@ class ElfFile {
 
   /// Null if the file cannot be read or is not ELF.
   static std::unique_ptr<ElfFile> open(const std::string& path);
+  static std::unique_ptr<ElfFile> adopt(int descriptor);
   /// Ours, which is that of every 64-bit process on this kernel.
   static std::unique_ptr<ElfFile> open_vdso();
 
@@ -77,7 +78,6 @@ class ElfFile {
 
  private:
   explicit ElfFile(int descriptor) : descriptor_(descriptor) {}
-  static std::unique_ptr<ElfFile> adopt(int descriptor);
   void read_headers();
 
   int descriptor_;
@@ -89,4 +89,4 @@ class ElfFile {
   std::vector<AddressRange> code_;
 };
 
-}  // namespace causal
+}  // namespace causal::symbols

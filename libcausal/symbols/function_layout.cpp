@@ -6,7 +6,7 @@
 
 #include "libcausal/symbols/matches.h"
 
-namespace causal {
+namespace causal::symbols {
 namespace {
 
 void collect_inlinings(Dwarf_Die parent, std::size_t caller, int depth, const ElfFile& file,
@@ -85,4 +85,4 @@ std::vector<LayoutRow> lay_out(const std::vector<Inlining>& inlinings, const std
   return rows;
 }
 
-}  // namespace causal
+}  // namespace causal::symbols

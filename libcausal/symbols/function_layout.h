@@ -6,7 +6,7 @@
 
 #include "libcausal/symbols/debug_unit.h"
 
-namespace causal {
+namespace causal::symbols {
 
 /// The function itself, which comes first, or a call that was inlined into it.
 struct Inlining {
@@ -30,4 +30,4 @@ std::vector<Inlining> read_inlinings(Dwarf_Die function, const ElfFile& file);
 /// Sorted rows that cover the whole function.
 std::vector<LayoutRow> lay_out(const std::vector<Inlining>& inlinings, const std::vector<LineRow>& lines);
 
-}  // namespace causal
+}  // namespace causal::symbols

@@ -6,7 +6,7 @@
 
 #include "libcausal/symbols/byte_reader.h"
 
-namespace causal {
+namespace causal::symbols {
 namespace {
 
 struct LineProgram {
@@ -142,4 +142,4 @@ std::vector<LineRow> run_line_program(std::string_view bytes, const std::functio
   return rows;
 }
 
-}  // namespace causal
+}  // namespace causal::symbols

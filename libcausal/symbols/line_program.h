@@ -7,7 +7,7 @@
 #include <string_view>
 #include <vector>
 
-namespace causal {
+namespace causal::symbols {
 
 struct LineRow {
   std::uint64_t begin = 0;
@@ -22,4 +22,4 @@ struct LineRow {
 /// whose first address satisfies `is_live`.
 std::vector<LineRow> run_line_program(std::string_view bytes, const std::function<bool(std::uint64_t)>& is_live);
 
-}  // namespace causal
+}  // namespace causal::symbols

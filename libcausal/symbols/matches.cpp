@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-namespace causal {
+namespace causal::symbols {
 
 std::vector<AddressRange> merged(std::vector<AddressRange> ranges) {
   std::ranges::sort(ranges, {}, &AddressRange::begin);
@@ -18,4 +18,4 @@ std::vector<AddressRange> merged(std::vector<AddressRange> ranges) {
   return result;
 }
 
-}  // namespace causal
+}  // namespace causal::symbols

@@ -5,10 +5,10 @@
 #include <string>
 #include <vector>
 
-#include "libcausal/protocol/code_address.h"
+#include "libcausal/base/code_address.h"
 #include "libcausal/protocol/entry_patch.h"
 
-namespace causal {
+namespace causal::symbols {
 
 struct LineMatch {
   std::vector<AddressRange> ranges;
@@ -27,11 +27,11 @@ struct FunctionMatch {
 /// How to count the entries of one out-of-line copy of a function.
 struct EntryPlan {
   CodeAddress entry = 0;
-  std::optional<EntryPatch> patch;
+  std::optional<protocol::EntryPatch> patch;
   std::string refusal;  ///< Without a patch, a clause such as `it is shorter than a jump`.
 };
 
 /// Sorts `ranges` and joins those that touch.
 std::vector<AddressRange> merged(std::vector<AddressRange> ranges);
 
-}  // namespace causal
+}  // namespace causal::symbols

@@ -5,7 +5,7 @@
 #include "libcausal/symbols/debug_file.h"
 #include "libcausal/symbols/names.h"
 
-namespace causal {
+namespace causal::symbols {
 
 const LayoutRow& CodeFunction::row_at(std::uint64_t address) const {
   return *std::partition_point(rows.begin(), std::prev(rows.end()),
@@ -107,4 +107,4 @@ std::vector<Frame> Module::frames_at(std::uint64_t address) {
   return {{.function = offset_name(name_, address), .module = name_}};
 }
 
-}  // namespace causal
+}  // namespace causal::symbols

@@ -12,7 +12,7 @@
 #include "libcausal/symbols/scope.h"
 #include "libcausal/symbols/symbol_table.h"
 
-namespace causal {
+namespace causal::symbols {
 
 /// One out-of-line function, with its cold part.
 struct CodeFunction {
@@ -67,4 +67,4 @@ class Module {
   std::map<const void*, CodeFunction> functions_;  ///< By the DWARF entry or symbol that describes each.
 };
 
-}  // namespace causal
+}  // namespace causal::symbols

@@ -10,7 +10,7 @@
 #define HAVE_DECL_BASENAME 1  // Or libiberty declares one that clashes with glibc's.
 #include <libiberty/demangle.h>
 
-namespace causal {
+namespace causal::symbols {
 namespace {
 
 constexpr auto kNowhere = std::string_view::npos;
@@ -191,4 +191,4 @@ std::vector<std::string> NameQuery::similar(const std::set<std::string>& names) 
   return best;
 }
 
-}  // namespace causal
+}  // namespace causal::symbols

@@ -8,7 +8,7 @@
 #include <string_view>
 #include <vector>
 
-namespace causal {
+namespace causal::symbols {
 
 bool is_mangled(std::string_view symbol);
 /// `parse` for `parse.isra.0` and the like.
@@ -47,4 +47,4 @@ class NameQuery {
   std::string identifier_;  ///< The last component, if it would appear as it is in a mangled name.
 };
 
-}  // namespace causal
+}  // namespace causal::symbols

@@ -9,7 +9,7 @@
 
 #include "libcausal/symbols/elf_file.h"
 
-namespace causal {
+namespace causal::symbols {
 namespace {
 
 using Folders = std::vector<std::filesystem::path>;
@@ -103,4 +103,4 @@ NeededLibraries find_needed_libraries(const std::filesystem::path& program, cons
   return result;
 }
 
-}  // namespace causal
+}  // namespace causal::symbols

@@ -5,7 +5,7 @@
 #include <string_view>
 #include <vector>
 
-namespace causal {
+namespace causal::symbols {
 
 /// The folders of a list such as PATH, in which an empty item means the working folder.
 std::vector<std::filesystem::path> split_search_path(std::string_view list);
@@ -19,4 +19,4 @@ struct NeededLibraries {
 NeededLibraries find_needed_libraries(const std::filesystem::path& program,
                                       const std::vector<std::filesystem::path>& library_path);
 
-}  // namespace causal
+}  // namespace causal::symbols

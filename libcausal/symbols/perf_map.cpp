@@ -5,7 +5,7 @@
 #include <fstream>
 #include <optional>
 
-namespace causal {
+namespace causal::symbols {
 namespace {
 
 std::string_view without_blanks(std::string_view text) {
@@ -55,4 +55,4 @@ std::string_view PerfMap::name_at(std::uint64_t address) const {
   return std::prev(next)->second.name;
 }
 
-}  // namespace causal
+}  // namespace causal::symbols

@@ -5,7 +5,7 @@
 #include <string>
 #include <string_view>
 
-namespace causal {
+namespace causal::symbols {
 
 /// The names that a JIT compiler gives its code, in lines of `START SIZE NAME` with hexadecimal numbers.
 class PerfMap {
@@ -30,4 +30,4 @@ class PerfMap {
   std::map<std::uint64_t, Code> code_;
 };
 
-}  // namespace causal
+}  // namespace causal::symbols

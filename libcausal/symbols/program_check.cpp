@@ -9,12 +9,12 @@
 #include <fstream>
 #include <sstream>
 
-#include "libcausal/profile/error.h"
+#include "libcausal/base/error.h"
 #include "libcausal/symbols/byte_reader.h"
 #include "libcausal/symbols/module.h"
 #include "libcausal/symbols/needed_libraries.h"
 
-namespace causal {
+namespace causal::symbols {
 namespace {
 
 namespace fs = std::filesystem;
@@ -219,4 +219,4 @@ ProgramCheck check_program(const std::string& program, const SearchPaths& paths)
   return check;
 }
 
-}  // namespace causal
+}  // namespace causal::symbols

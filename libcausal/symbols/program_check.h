@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-namespace causal {
+namespace causal::symbols {
 
 struct ProgramProblem {
   enum class Kind { kStatic, kPrivileged, kForeign, kGo, kNoDebugInformation };
@@ -50,4 +50,4 @@ struct SearchPaths {
 /// Throws `Error` with the status 127 or 126 if the program is missing or cannot be executed.
 ProgramCheck check_program(const std::string& program, const SearchPaths& paths = SearchPaths::of_this_process());
 
-}  // namespace causal
+}  // namespace causal::symbols

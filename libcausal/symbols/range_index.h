@@ -3,9 +3,9 @@
 #include <algorithm>
 #include <vector>
 
-#include "libcausal/protocol/code_address.h"
+#include "libcausal/base/code_address.h"
 
-namespace causal {
+namespace causal::symbols {
 
 /// Finds the value of an address among ranges that may overlap.
 template <typename Value>
@@ -50,4 +50,4 @@ class RangeIndex {
   std::vector<std::uint64_t> reach_;  ///< The greatest end among the entries so far.
 };
 
-}  // namespace causal
+}  // namespace causal::symbols

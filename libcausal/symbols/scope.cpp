@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <initializer_list>
 
-namespace causal {
+namespace causal::symbols {
 namespace {
 
 using Texts = std::initializer_list<std::string_view>;
@@ -105,4 +105,4 @@ bool Scope::contains(const Code& code) const {
   return code.source.empty() ? !code.module_has_own_lines : !system_source;
 }
 
-}  // namespace causal
+}  // namespace causal::symbols

@@ -5,7 +5,7 @@
 #include <string_view>
 #include <vector>
 
-namespace causal {
+namespace causal::symbols {
 
 /// Headers and sources of compilers, the system, Rust's dependencies, and our own progress macros.
 bool is_system_source(std::string_view path);
@@ -33,4 +33,4 @@ class Scope {
   bool narrowed_ = false;
 };
 
-}  // namespace causal
+}  // namespace causal::symbols

@@ -6,10 +6,10 @@
 #include "libcausal/symbols/matches.h"
 #include "libcausal/symbols/module.h"
 
-namespace causal {
+namespace causal::symbols {
 
 LineMatch find_line(Module& module, std::string_view file_suffix, int line);
 std::vector<std::uint64_t> find_statements(Module& module, std::string_view file_suffix, int line);
 FunctionMatch find_function(Module& module, std::string_view name);
 
-}  // namespace causal
+}  // namespace causal::symbols

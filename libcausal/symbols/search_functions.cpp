@@ -6,7 +6,7 @@
 #include "libcausal/symbols/names.h"
 #include "libcausal/symbols/search.h"
 
-namespace causal {
+namespace causal::symbols {
 namespace {
 
 struct FunctionCopy {
@@ -113,4 +113,4 @@ FunctionMatch find_function(Module& module, std::string_view name) {
   return match;
 }
 
-}  // namespace causal
+}  // namespace causal::symbols

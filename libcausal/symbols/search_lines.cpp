@@ -3,7 +3,7 @@
 
 #include "libcausal/symbols/search.h"
 
-namespace causal {
+namespace causal::symbols {
 namespace {
 
 std::string normal_suffix(std::string_view typed) {
@@ -155,4 +155,4 @@ std::vector<std::uint64_t> find_statements(Module& module, std::string_view file
   return {addresses.begin(), addresses.end()};
 }
 
-}  // namespace causal
+}  // namespace causal::symbols

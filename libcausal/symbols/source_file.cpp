@@ -2,7 +2,7 @@
 
 #include <fstream>
 
-namespace causal {
+namespace causal::symbols {
 
 std::optional<std::filesystem::path> find_source(const std::filesystem::path& file,
                                                  std::vector<std::filesystem::path> roots) {
@@ -33,4 +33,4 @@ std::vector<std::string> read_source(const std::filesystem::path& file, std::vec
   return lines;
 }
 
-}  // namespace causal
+}  // namespace causal::symbols

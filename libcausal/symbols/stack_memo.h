@@ -3,10 +3,10 @@
 #include <boost/unordered/unordered_flat_map.hpp>
 #include <span>
 
-#include "libcausal/protocol/code_address.h"
+#include "libcausal/base/code_address.h"
 #include "libcausal/protocol/name_table.h"
 
-namespace causal {
+namespace causal::symbols {
 
 /// What was worked out for recent stacks of addresses: most samples repeat one. They are told apart by a 64-bit hash.
 template <class Value>
@@ -29,4 +29,4 @@ class StackMemo {
   boost::unordered_flat_map<std::uint64_t, Value> values_;
 };
 
-}  // namespace causal
+}  // namespace causal::symbols

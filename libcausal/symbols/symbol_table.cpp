@@ -8,7 +8,7 @@
 #include "libcausal/symbols/byte_reader.h"
 #include "libcausal/symbols/x86_64.h"
 
-namespace causal {
+namespace causal::symbols {
 namespace {
 
 std::vector<AddressRange> unwind_ranges_of(const ElfFile& file) {
@@ -130,4 +130,4 @@ std::uint64_t SymbolTable::next_start(std::uint64_t address) const {
   return unnamed == nullptr ? named->range.begin : std::min(named->range.begin, unnamed->range.begin);
 }
 
-}  // namespace causal
+}  // namespace causal::symbols

@@ -7,7 +7,7 @@
 #include "libcausal/symbols/elf_file.h"
 #include "libcausal/symbols/range_index.h"
 
-namespace causal {
+namespace causal::symbols {
 
 /// The extent of each entry of the `.eh_frame` section that is loaded at `address`.
 std::vector<AddressRange> parse_unwind_ranges(std::string_view eh_frame, std::uint64_t address);
@@ -38,4 +38,4 @@ class SymbolTable {
   RangeIndex<Function> unnamed_;
 };
 
-}  // namespace causal
+}  // namespace causal::symbols

@@ -8,7 +8,7 @@
 #include "libcausal/symbols/search.h"
 #include "libcausal/symbols/x86_64.h"
 
-namespace causal {
+namespace causal::symbols {
 namespace {
 
 constexpr const char* kUnknownCode = "[unknown]";
@@ -178,4 +178,4 @@ std::vector<CodeAddress> Symbolizer::breakpoint_addresses(ModuleId id, std::stri
   return in_module(id, find_statements(module(id), file_suffix, line));
 }
 
-}  // namespace causal
+}  // namespace causal::symbols

@@ -14,7 +14,7 @@
 #include "libcausal/symbols/matches.h"
 #include "libcausal/symbols/scope.h"
 
-namespace causal {
+namespace causal::symbols {
 
 class Module;
 class PerfMap;
@@ -75,4 +75,4 @@ class Symbolizer {
   std::unordered_map<std::string, std::vector<Frame>> jit_frames_;
 };
 
-}  // namespace causal
+}  // namespace causal::symbols

@@ -7,7 +7,7 @@
 #include "libcausal/symbols/byte_reader.h"
 #include "libcausal/symbols/x86_64_decoder.h"
 
-namespace causal::x86_64 {
+namespace causal::symbols::x86_64 {
 namespace {
 
 using namespace std::string_view_literals;
@@ -22,7 +22,7 @@ struct Refusal : std::runtime_error {
 /// Rewrites instructions so that they do the same wherever they lie.
 class Mover {
  public:
-  explicit Mover(EntryPatch& patch) : patch_(patch) {}
+  explicit Mover(protocol::EntryPatch& patch) : patch_(patch) {}
 
   void move(const Instruction& instruction) {
     if (instruction.id == X86_INS_CALL) return move_call(instruction);
@@ -72,18 +72,19 @@ class Mover {
   }
 
   void append(std::string_view bytes) {
-    if (patch_.moved_size + bytes.size() > EntryPatch::kMaxMoved) throw Refusal("its first instructions are too long");
+    if (patch_.moved_size + bytes.size() > protocol::EntryPatch::kMaxMoved)
+      throw Refusal("its first instructions are too long");
     std::memcpy(patch_.moved + patch_.moved_size, bytes.data(), bytes.size());
     patch_.moved_size += bytes.size();
   }
 
   void add_fixup(std::uint32_t field, std::uint64_t target) {
-    static_assert(EntryPatch::kMaxFixups >= kJumpSize + 2,
+    static_assert(protocol::EntryPatch::kMaxFixups >= kJumpSize + 2,
                   "one for each instruction, a return address and the way back");
     patch_.fixups[patch_.fixup_count++] = {field, patch_.moved_size, target};
   }
 
-  EntryPatch& patch_;
+  protocol::EntryPatch& patch_;
 };
 
 /// Whether any run of bytes in `code` would, read as a jump, land in `range`.
@@ -115,13 +116,13 @@ bool jumps_into(Decoder& decoder, const Code& part, AddressRange replaced) {
   return false;
 }
 
-EntryPatch patch_for(const std::vector<Code>& parts, std::string_view gap) {
+protocol::EntryPatch patch_for(const std::vector<Code>& parts, std::string_view gap) {
   const Code& function = parts.front();
   // An indirect call must still land on endbr64.
   const std::size_t kept = function.bytes.starts_with(kEndBranch) ? kEndBranch.size() : 0;
   const std::string code = function.bytes.substr(kept) + std::string(gap);
   const std::uint64_t function_end = function.address + function.bytes.size();
-  EntryPatch patch{.address = function.address + kept};
+  protocol::EntryPatch patch{.address = function.address + kept};
   Decoder decoder;
   Mover mover(patch);
   bool flows_on = true;
@@ -170,4 +171,4 @@ EntryPlan plan_entry_patch(const std::vector<Code>& parts, std::string_view gap)
   }
 }
 
-}  // namespace causal::x86_64
+}  // namespace causal::symbols::x86_64

@@ -8,7 +8,7 @@
 
 #include "libcausal/symbols/matches.h"
 
-namespace causal::x86_64 {
+namespace causal::symbols::x86_64 {
 
 struct Code {
   std::uint64_t address;
@@ -27,4 +27,4 @@ std::vector<AddressRange> spin_loops(const Code& code);
 /// `parts` are a function, then its cold parts. `gap` is what lies between the first part and the next function.
 EntryPlan plan_entry_patch(const std::vector<Code>& parts, std::string_view gap);
 
-}  // namespace causal::x86_64
+}  // namespace causal::symbols::x86_64

@@ -3,9 +3,9 @@
 #include <algorithm>
 #include <span>
 
-#include "libcausal/profile/error.h"
+#include "libcausal/base/error.h"
 
-namespace causal::x86_64 {
+namespace causal::symbols::x86_64 {
 namespace {
 
 constexpr x86_reg kOldRegisters[8][5] = {{X86_REG_RAX, X86_REG_EAX, X86_REG_AX, X86_REG_AL, X86_REG_AH},
@@ -81,4 +81,4 @@ std::vector<Instruction> Decoder::decode_all(const Code& code) {
   return all;
 }
 
-}  // namespace causal::x86_64
+}  // namespace causal::symbols::x86_64

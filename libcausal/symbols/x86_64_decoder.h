@@ -9,7 +9,7 @@
 
 #include "libcausal/symbols/x86_64.h"
 
-namespace causal::x86_64 {
+namespace causal::symbols::x86_64 {
 
 /// General registers, whatever part of each is meant.
 using RegisterSet = std::bitset<16>;
@@ -46,4 +46,4 @@ class Decoder {
   cs_insn* decoded_ = nullptr;
 };
 
-}  // namespace causal::x86_64
+}  // namespace causal::symbols::x86_64

@@ -3,7 +3,7 @@
 
 #include "libcausal/symbols/x86_64_decoder.h"
 
-namespace causal::x86_64 {
+namespace causal::symbols::x86_64 {
 namespace {
 
 /// In instructions. A longer loop may be real work that is only now and then tried again.
@@ -73,4 +73,4 @@ std::vector<AddressRange> spin_loops(const Code& code) {
   return spins;
 }
 
-}  // namespace causal::x86_64
+}  // namespace causal::symbols::x86_64

@@ -1,2 +1,2 @@
-# For the profiler and the tests. The runtime compiles these sources itself, with its own flags.
-causal_component(unwind)
+# The runtime compiles these sources itself, with its own flags.
+causal_layer(USES libcausal/base)

@@ -3,6 +3,7 @@
 #include <cstddef>
 #include <cstdint>
 
+#include "libcausal/base/leb128.h"
 #include "libcausal/unwind/rule.h"
 
 namespace causal::unwind {
@@ -86,17 +87,9 @@ class Cursor {
   }
 
   std::uint64_t leb(bool is_signed) {
-    std::uint64_t value = 0;
-    for (unsigned shift = 0; shift < 64;) {
-      const std::uint64_t group = byte();
-      value |= (group & 0x7f) << shift;
-      shift += 7;
-      if ((group & 0x80) != 0) continue;
-      if (is_signed && (group & 0x40) != 0 && shift < 64) value |= ~0ULL << shift;
-      return value;
-    }
-    fail();
-    return 0;
+    const std::optional<std::uint64_t> value = read_leb128(is_signed, [this] { return byte(); });
+    if (!value) fail();
+    return value.value_or(0);
   }
 
   const std::byte* next_ = nullptr;

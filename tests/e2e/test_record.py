@@ -126,3 +126,23 @@ def test_a_rotated_folder_is_bounded_and_outlives_the_recorder_and_the_binary(ca
 def test_bad_options_stop_it_and_leave_no_file(causal, arguments, message):
     assert message in causal("record", *arguments, status=125).stderr
     assert not list(causal.folder.iterdir())
+
+
+def test_debug_files_come_from_debuginfod_only_when_it_is_asked_for(causal, build, tmp_path):
+    built = build("record/call_paths.c", "-Wl,--build-id=0xabcdef0123456789abcdef0123456789abcdef01")
+    served = tmp_path / "server/buildid/abcdef0123456789abcdef0123456789abcdef01/debuginfo"
+    served.parent.mkdir(parents=True)
+    subprocess.run(["objcopy", "--only-keep-debug", built, served], check=True)
+    subprocess.run(["strip", built, "-o", tmp_path / "stripped"], check=True)
+    for urls, is_found in (("", False), (f"file://{tmp_path}/server", True)):
+        environment = os.environ | {"DEBUGINFOD_URLS": urls, "DEBUGINFOD_CACHE_PATH": str(tmp_path / "cache")}
+        causal("record", "--duration", "0.3", "--", "./stripped", env=environment)
+        assert any("path_a" in stack for stack in causal.folded()) == is_found
+
+
+def test_the_closing_summary_needs_no_file_and_agrees_with_the_report(causal, build):
+    command = ["--duration", "1", "--", build("record/call_paths.c")]
+    assert "  call_paths" in causal("record", "--output", "/dev/null", *command).stderr
+    closing = causal("record", *command).stderr
+    (totals,) = (line for line in closing.splitlines() if line.startswith("  call_paths"))
+    assert totals in causal("report").stdout

@@ -181,7 +181,7 @@ def test_what_cannot_work_is_refused_before_the_run(causal, build, line_of):
         (["--function", "heavvy"], "heavy"),
         (["--progress", "finish_units"], "finish_unit."),
         (["--speedup", "95"], "0 to 90"),
-        (["--speedup", "0.5"], "whole percentage"),
+        (["--speedup", "0.5"], "whole number"),
         (["--output", "-"], "standard output"),
         (["--clock", "wall"], "real or virtual"),
     ]:

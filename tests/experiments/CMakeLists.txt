@@ -1,1 +1,1 @@
-causal_unit_tests(experiments causal_experiments)
+causal_unit_tests(experiments experiments_engine experiments_verdicts)

@@ -3,13 +3,13 @@
 
 #include <boost/random/poisson_distribution.hpp>
 
-#include "experiments/estimate/analysis.h"
-#include "experiments/estimate/comparison.h"
 #include "experiments/estimate/gain.h"
 #include "experiments/estimate/statistics.h"
+#include "experiments/verdicts/analysis.h"
+#include "experiments/verdicts/comparison.h"
 #include "tests/experiments/simulated_program.h"
 
-namespace causal::simulation {
+namespace causal::experiments::simulation {
 namespace {
 
 Pair pair_of(Window baseline, Window experiment, Role role = Role::kConfirm, TargetId target = 0) {
@@ -211,4 +211,4 @@ TEST(Analysis, WarnsOfADriftingBaseline) {
 }
 
 }  // namespace
-}  // namespace causal::simulation
+}  // namespace causal::experiments::simulation

@@ -4,7 +4,7 @@
 
 #include "tests/experiments/simulated_program.h"
 
-namespace causal::simulation {
+namespace causal::experiments::simulation {
 namespace {
 
 std::vector<std::tuple<TargetId, int, Role>> choices(std::uint64_t seed) {
@@ -96,4 +96,4 @@ TEST(Planner, ForgetsGainsThatALongerWashoutSuperseded) {
 }
 
 }  // namespace
-}  // namespace causal::simulation
+}  // namespace causal::experiments::simulation

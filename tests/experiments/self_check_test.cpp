@@ -1,10 +1,10 @@
 #include <gtest/gtest.h>
 
-#include "experiments/estimate/analysis.h"
 #include "experiments/plan/method.h"
+#include "experiments/verdicts/analysis.h"
 #include "tests/experiments/simulated_program.h"
 
-namespace causal::simulation {
+namespace causal::experiments::simulation {
 namespace {
 
 using namespace std::chrono_literals;
@@ -116,4 +116,4 @@ TEST(Method, YieldingInALoopIsWaitingButNowAndThenIsNot) {
 }
 
 }  // namespace
-}  // namespace causal::simulation
+}  // namespace causal::experiments::simulation

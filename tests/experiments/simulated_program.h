@@ -12,7 +12,7 @@
 #include "experiments/plan/planner.h"
 #include "libcausal/profile/profile.h"
 
-namespace causal::simulation {
+namespace causal::experiments::simulation {
 
 struct Step {
   double share = 0;     ///< Of elapsed time.
@@ -100,4 +100,4 @@ inline std::vector<Step> decoyed_lines() {
   return steps;
 }
 
-}  // namespace causal::simulation
+}  // namespace causal::experiments::simulation

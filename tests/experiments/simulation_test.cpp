@@ -1,10 +1,10 @@
 // The planner and the estimates together, on seeded simulations whose truth is known.
 #include <gtest/gtest.h>
 
-#include "experiments/estimate/analysis.h"
+#include "experiments/verdicts/analysis.h"
 #include "tests/experiments/simulated_program.h"
 
-namespace causal::simulation {
+namespace causal::experiments::simulation {
 namespace {
 
 constexpr int kRuns = 200;
@@ -117,4 +117,4 @@ TEST(Simulation, ContentionIsConfirmedThoughItRanksLast) {
 }
 
 }  // namespace
-}  // namespace causal::simulation
+}  // namespace causal::experiments::simulation

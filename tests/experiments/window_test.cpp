@@ -6,7 +6,7 @@
 #include "experiments/plan/window_size.h"
 #include "tests/experiments/simulated_program.h"
 
-namespace causal {
+namespace causal::experiments {
 namespace {
 
 using namespace std::chrono_literals;
@@ -76,4 +76,4 @@ TEST(Phase, ARareTargetIsAlwaysActive) {
 }
 
 }  // namespace
-}  // namespace causal
+}  // namespace causal::experiments

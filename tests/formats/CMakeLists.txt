@@ -1,1 +1,1 @@
-causal_unit_tests(formats causal_commands)
+causal_unit_tests(formats formats)

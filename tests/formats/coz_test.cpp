@@ -6,7 +6,7 @@
 #include "formats/coz_pairing.h"
 #include "tests/formats/read_text.h"
 
-namespace causal {
+namespace causal::formats {
 namespace {
 
 TEST(Coz, BothFormatsGiveTheSamePair) {
@@ -75,4 +75,4 @@ TEST(Coz, ExportKeepsRatesAndLatency) {
 }
 
 }  // namespace
-}  // namespace causal
+}  // namespace causal::formats

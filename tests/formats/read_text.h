@@ -3,10 +3,10 @@
 #include <gmock/gmock.h>
 
 #include "formats/read_any.h"
-#include "libcausal/profile/error.h"
+#include "libcausal/base/error.h"
 #include "tests/profile/example_profile.h"
 
-namespace causal {
+namespace causal::formats {
 
 using testing::HasSubstr;
 
@@ -30,4 +30,4 @@ inline std::string refusal_of(std::string_view bytes, const LoadOptions& options
   }
 }
 
-}  // namespace causal
+}  // namespace causal::formats

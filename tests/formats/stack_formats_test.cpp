@@ -9,7 +9,7 @@
 #include "libcausal/profile/limits.h"
 #include "tests/formats/read_text.h"
 
-namespace causal {
+namespace causal::formats {
 namespace {
 
 using namespace std::string_literals;
@@ -131,4 +131,4 @@ TEST(Csv, NamesStayText) {
 }
 
 }  // namespace
-}  // namespace causal
+}  // namespace causal::formats

@@ -1,25 +1,15 @@
 # With Clang and -DCAUSAL_SANITIZE=fuzzer-no-link,address,undefined, each NAME_fuzzer.cpp is a libFuzzer program.
-# Otherwise the target `fuzzers` only compiles them. A harness names its libraries on a `// links:` line, unless they
-# are causal_NAME or causal_formats.
+# Otherwise the target `fuzzers` only compiles them.
 add_custom_target(fuzzers)
 file(GLOB harnesses CONFIGURE_DEPENDS *_fuzzer.cpp)
 foreach(harness IN LISTS harnesses)
   cmake_path(GET harness STEM name)
-  string(REGEX REPLACE "(.*)_fuzzer" "causal_\\1" libraries ${name})
-  file(STRINGS ${harness} links REGEX "^// links: ")
-  if(links)
-    string(REPLACE "// links: " "" links "${links}")
-    separate_arguments(libraries UNIX_COMMAND "${links}")
-  elseif(NOT TARGET ${libraries})
-    set(libraries causal_formats)
-  endif()
-
   if(CAUSAL_SANITIZE MATCHES "fuzzer")
     add_executable(${name} ${harness})
     target_link_options(${name} PRIVATE -fsanitize=fuzzer)
   else()
     add_library(${name} OBJECT EXCLUDE_FROM_ALL ${harness})
   endif()
-  target_link_libraries(${name} PRIVATE causal_settings ${libraries})
+  target_link_libraries(${name} PRIVATE causal_settings commands)
   add_dependencies(fuzzers ${name})
 endforeach()

@@ -3,8 +3,8 @@
 
 extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {
   using namespace causal;
-  return fuzz_reader(data, size, [](Input& input) {
+  return fuzz_reader(data, size, [](formats::Input& input) {
     const std::string bytes = input.read_all();
-    return read_any("input", [&] { return memory_source(bytes); }, {});
+    return formats::read_any("input", [&] { return formats::memory_source(bytes); }, {});
   });
 }

@@ -9,7 +9,7 @@
 #include "formats/folded.h"
 #include "formats/pprof.h"
 #include "formats/trace.h"
-#include "libcausal/profile/error.h"
+#include "libcausal/base/error.h"
 #include "libcausal/profile/merge.h"
 #include "libcausal/profile/profile_encoder.h"
 #include "libcausal/profile/profile_reader.h"
@@ -19,17 +19,17 @@ namespace causal {
 
 int fuzz_reader(const std::uint8_t* data, std::size_t size, auto read) {
   try {
-    Input input("input", memory_source({reinterpret_cast<const char*>(data), size}));
+    formats::Input input("input", formats::memory_source({reinterpret_cast<const char*>(data), size}));
     const Profile profile = read(input);
     // Writing takes far longer than reading, so most inputs skip it.
     if (find_defect(profile) || size % 8 != 0) return 0;
     if (decode_profile(encode_profile(profile), "copy").samples.size() != profile.samples.size()) std::abort();
     std::ostringstream out;
-    write_folded(profile, View::kWall, out);
-    write_pprof(profile, View::kWall, out);
-    write_stacks_csv(profile, View::kWall, out);
-    write_coz(profile, out);
-    write_trace(profile, View::kWall, out);
+    formats::write_folded(profile, View::kWall, out);
+    formats::write_pprof(profile, View::kWall, out);
+    formats::write_stacks_csv(profile, View::kWall, out);
+    formats::write_coz(profile, out);
+    formats::write_trace(profile, View::kWall, out);
     Profile twice = profile;
     merge(twice, profile);
   } catch (const Error&) {

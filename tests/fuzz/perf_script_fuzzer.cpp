@@ -3,5 +3,5 @@
 
 extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {
   using namespace causal;
-  return fuzz_reader(data, size, [](Input& input) { return read_perf_script(input, {.keep_times = true}); });
+  return fuzz_reader(data, size, [](formats::Input& input) { return read_perf_script(input, {.keep_times = true}); });
 }

@@ -4,7 +4,7 @@
 
 extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {
   using namespace causal;
-  return fuzz_reader(data, size, [](Input& input) {
+  return fuzz_reader(data, size, [](formats::Input& input) {
     return decode_profile(ProfileEncoder::signature() + gzip(input.read_all()), "input");
   });
 }

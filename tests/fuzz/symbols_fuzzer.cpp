@@ -10,13 +10,14 @@
 extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {
   using namespace causal;
   const std::string input(reinterpret_cast<const char*>(data), size);
-  run_line_program(input, [](std::uint64_t address) { return address != 0; });
-  parse_unwind_ranges(input, 4096);
-  without_generics(input);
-  PerfMap("").add_line(input);
+  symbols::run_line_program(input, [](std::uint64_t address) { return address != 0; });
+  symbols::parse_unwind_ranges(input, 4096);
+  symbols::without_generics(input);
+  symbols::PerfMap("").add_line(input);
   // A short mangled name can expand exponentially.
-  if (size < 100) (void)NameQuery(input).similar({input});
-  const auto patch = x86_64::plan_entry_patch({{4096, input.substr(0, size / 2)}}, input.substr(size / 2)).patch;
-  if (patch && (patch->replaced_size < 5 || patch->replaced_size > EntryPatch::kMaxReplaced)) std::abort();
+  if (size < 100) (void)symbols::NameQuery(input).similar({input});
+  const auto patch =
+      symbols::x86_64::plan_entry_patch({{4096, input.substr(0, size / 2)}}, input.substr(size / 2)).patch;
+  if (patch && (patch->replaced_size < 5 || patch->replaced_size > protocol::EntryPatch::kMaxReplaced)) std::abort();
   return 0;
 }

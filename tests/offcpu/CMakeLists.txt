@@ -1,1 +1,1 @@
-causal_unit_tests(offcpu causal_offcpu)
+causal_unit_tests(offcpu offcpu)

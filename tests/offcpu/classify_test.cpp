@@ -7,7 +7,7 @@
 
 #include "offcpu/wait_tracker.h"
 
-namespace causal {
+namespace causal::offcpu {
 namespace {
 
 constexpr int kPeer = 4321;
@@ -89,4 +89,4 @@ TEST(Classify, ARestartedCallIsKnownByWhereItSleeps) {
 TEST(Classify, BlockingOutsideACallIsAPageFault) { EXPECT_EQ(classify({}).kind, Activity::kPageFault); }
 
 }  // namespace
-}  // namespace causal
+}  // namespace causal::offcpu

@@ -7,7 +7,7 @@
 #include "offcpu/cpu_weights.h"
 #include "offcpu/usage_ledger.h"
 
-namespace causal {
+namespace causal::offcpu {
 namespace {
 
 using namespace std::chrono_literals;
@@ -206,4 +206,4 @@ TEST(CpuWeigher, KeepsKernelTimeThatItsSourceCannotSee) {
 }
 
 }  // namespace
-}  // namespace causal
+}  // namespace causal::offcpu

@@ -1,1 +1,1 @@
-causal_unit_tests(process causal_process)
+causal_unit_tests(process libcausal_process)

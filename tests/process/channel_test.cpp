@@ -6,7 +6,7 @@
 #include "libcausal/process/ring_reader.h"
 #include "libcausal/process/shared_memory.h"
 
-namespace causal {
+namespace causal::process {
 namespace {
 
 using protocol::RecordKind;
@@ -85,4 +85,4 @@ TEST_F(Channel, AClassOfWaitsMatchesAnyStack) {
 }
 
 }  // namespace
-}  // namespace causal
+}  // namespace causal::process

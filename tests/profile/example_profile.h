@@ -1,9 +1,13 @@
 // A small profile with every kind of record. version-1.causal holds it, so its values never change.
 #pragma once
 
+#include <filesystem>
+#include <fstream>
 #include <map>
+#include <sstream>
 
 #include "libcausal/profile/profile.h"
+#include "libcausal/profile/profile_reader.h"
 #include "libcausal/profile/stack_view.h"
 
 namespace causal {
@@ -59,6 +63,12 @@ inline Weights weights_of(const Profile& profile, View view = View::kCpu) {
     weights[text] += stack.weight;
   }
   return weights;
+}
+
+inline Profile read_profile(const std::filesystem::path& path) {
+  std::ostringstream bytes;
+  bytes << std::ifstream(path, std::ios::binary).rdbuf();
+  return decode_profile(bytes.str(), path);
 }
 
 }  // namespace causal

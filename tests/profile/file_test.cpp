@@ -1,11 +1,11 @@
 #include <gmock/gmock.h>
 
+#include "libcausal/base/error.h"
+#include "libcausal/base/text.h"
 #include "libcausal/profile/compression.h"
-#include "libcausal/profile/error.h"
 #include "libcausal/profile/merge.h"
 #include "libcausal/profile/profile_encoder.h"
 #include "libcausal/profile/profile_reader.h"
-#include "libcausal/profile/text.h"
 #include "libcausal/profile/validity.h"
 #include "tests/profile/example_profile.h"
 

@@ -4,7 +4,8 @@
 
 #include <fstream>
 
-#include "libcausal/profile/error.h"
+#include "libcausal/base/error.h"
+#include "libcausal/profile/digest.h"
 #include "libcausal/profile/profile_reader.h"
 #include "libcausal/profile/rotating_writer.h"
 #include "tests/profile/example_profile.h"
@@ -128,6 +129,20 @@ TEST_F(Writer, RotationBoundsTheFolderAcrossRestarts) {
   RotatingWriter(folder, 60s, 1).discard();
   ASSERT_EQ(files().size(), 2);
   EXPECT_EQ(read_profile(files().back()).started, profile.started);
+}
+
+TEST(Digest, KeepsTheSumsOfWhatAWriterTakesAway) {
+  const Profile profile = example_profile();
+  Digest digest;
+  for (int flush = 0; flush < 3; ++flush) digest.add(profile);
+  const Profile sums = digest.with_tables_of(profile);
+  ASSERT_EQ(sums.samples.size(), profile.samples.size());
+  Weights expected = weights_of(profile, View::kWall);
+  for (auto& [stack, weight] : expected) weight *= 3;
+  EXPECT_EQ(weights_of(sums, View::kWall), expected);
+  EXPECT_EQ(sums.usage.at(0).user, 3 * profile.usage.at(0).user);
+  EXPECT_EQ(sums.progress.at(0).visits, 3 * (profile.progress.at(0).visits + profile.progress.at(1).visits));
+  EXPECT_EQ(sums.pairs.size(), 3 * profile.pairs.size());
 }
 
 }  // namespace

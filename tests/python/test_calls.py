@@ -3,10 +3,13 @@
 import json
 import os
 import pickle
+import re
 import signal
 import subprocess
 import sys
+import tempfile
 import threading
+import typing
 from pathlib import Path
 
 import causalprof
@@ -155,3 +158,33 @@ def test_a_python_program_marks_its_progress():
 
 def test_doctor(program):
     assert {point.name for point in causalprof.doctor([program, 20, 10]).points} == {"unit", "request"}
+
+
+@pytest.mark.parametrize("verb", ["run", "record", "doctor"])
+def test_each_option_of_the_command_is_a_typed_keyword(verb):
+    shown = subprocess.check_output([Path(sys.executable).with_name("causal"), verb, "--help"], text=True)
+    options = {name.replace("-", "_") for name in re.findall(r"^  (?:-. \[ )?--([a-z-]+)", shown, re.MULTILINE)}
+    (keywords,) = typing.get_args(typing.get_type_hints(getattr(causalprof, verb))["options"])
+    assert set(typing.get_type_hints(keywords)) == options - {"help"} | {"env", "cwd"}
+
+
+def test_results_have_every_field_of_the_json(profile):
+    def compare(found, result):
+        if isinstance(found, dict):
+            for name, value in found.items():
+                compare(value, result[name] if isinstance(result, dict) else getattr(result, name))
+        elif isinstance(found, list):
+            for value, item in zip(found, result, strict=True):
+                compare(value, item)
+        else:
+            assert found == result
+
+    compare(profile.json["points"], profile.points)
+    compare(profile.json["time"], profile.time)
+    assert profile.functions[0].phase_share == 1
+
+
+def test_a_profile_in_memory_needs_no_file(profile, monkeypatch):
+    monkeypatch.setattr(tempfile, "tempdir", "/absent")
+    assert "adjustable_step" in causalprof.load(profile).report()
+    assert causalprof.diff(profile, profile).before > 0

@@ -1,1 +1,1 @@
-causal_unit_tests(report causal_report)
+causal_unit_tests(report report_text report_html formats experiments_plan)

@@ -3,15 +3,16 @@
 #include <boost/json/parse.hpp>
 #include <sstream>
 
-#include "libcausal/profile/error.h"
-#include "report/figures.h"
-#include "report/json_report.h"
-#include "report/source_listing.h"
-#include "report/text_report.h"
-#include "report/verification.h"
+#include "libcausal/base/error.h"
+#include "libcausal/base/figures.h"
+#include "libcausal/base/text.h"
+#include "report/json/results.h"
+#include "report/text/source_listing.h"
+#include "report/text/text_report.h"
+#include "report/text/verification_text.h"
 #include "tests/experiments/simulated_program.h"
 
-namespace causal {
+namespace causal::report {
 namespace {
 
 using testing::AllOf;
@@ -21,8 +22,8 @@ using testing::Not;
 
 /// A line that saturates, the hotter line that does not matter, and a function that is part of the first.
 Profile profile_with_findings() {
-  Planner planner({.fixed_targets = true});
-  simulation::Program program({{0.6, 1, 40}, {0.9, 0}, {0.3, 1, 100, TargetKind::kFunction}}, {1, 0}, 1);
+  experiments::Planner planner({.fixed_targets = true});
+  experiments::simulation::Program program({{0.6, 1, 40}, {0.9, 0}, {0.3, 1, 100, TargetKind::kFunction}}, {1, 0}, 1);
   Profile profile = program.run(planner, 120);
   profile.targets = {{.name = "a.c:2", .file = "a.c", .line = 2, .function = "pack"},
                      {.name = "a.c:3", .file = "a.c", .line = 3, .function = "pack"},
@@ -79,7 +80,8 @@ TEST(JsonReport, HasNullBoundsWhereThereIsTooLittleData) {
   Profile profile = profile_with_findings();
   profile.pairs.resize(1);
   profile.targets[0].name = "caf\xe9.c:2";
-  const boost::json::value report = boost::json::parse(json_report(profile));
+  const boost::json::value report =
+      boost::json::parse(to_json(describe_findings, profile, experiments::analyse(profile), summarize_time(profile)));
   EXPECT_EQ(report.at_pointer("/points/0/targets/0/target"), "caf\\xe9.c:2");
   EXPECT_EQ(report.at_pointer("/points/0/targets/0/curve/0/speedup"), 50);
   EXPECT_TRUE(report.at_pointer("/points/0/targets/0/curve/0/low").is_null());
@@ -100,10 +102,12 @@ TEST(SourceListing, ShowsEachLinesTimesAndGain) {
 }
 
 TEST(Verification, SetsThePredictionBesideTheResult) {
-  const Comparison real = compare_costs({{1, 0.81}, {1, 0.79}, {1, 0.8}}).value_or(Comparison{});
-  const Comparison speedup = compare_amounts({{0.6, 0.4}, {0.6, 0.41}, {0.6, 0.39}}).value_or(Comparison{});
-  const Analysis analysis = analyse(profile_with_findings());
-  const auto text_for = [&](const TargetResult& target) {
+  const experiments::Comparison real =
+      experiments::compare_costs({{1, 0.81}, {1, 0.79}, {1, 0.8}}).value_or(experiments::Comparison{});
+  const experiments::Comparison speedup =
+      experiments::compare_amounts({{0.6, 0.4}, {0.6, 0.41}, {0.6, 0.39}}).value_or(experiments::Comparison{});
+  const experiments::Analysis analysis = experiments::analyse(profile_with_findings());
+  const auto text_for = [&](const experiments::TargetResult& target) {
     std::ostringstream out;
     write_verification(
         out, {.main = {{kWholeRunPoint}, real}, .check = {{"a.c", speedup, predict_gain(target, speedup.estimate)}}},
@@ -116,6 +120,34 @@ TEST(Verification, SetsThePredictionBesideTheResult) {
   EXPECT_THAT(text_for(analysis.points[0].lines.at(1)), HasSubstr("the two disagree"));
 }
 
+TEST(ResultTypes, HaveEveryFieldOfTheJsonAndFollowWhatTheyUse) {
+  const Profile profile = profile_with_findings();
+  const auto json =
+      boost::json::parse(to_json(describe_findings, profile, experiments::analyse(profile), summarize_time(profile)));
+  std::map<std::string, std::map<std::string, std::string>> types{{"", {}}};
+  for (const ResultType& type : result_types()) {
+    types[type.name] = types.at(type.base);
+    types[type.name].insert(type.fields.begin(), type.fields.end());
+  }
+  for (const auto& [type, place] :
+       {std::pair("Target", "/points/0/targets/0"), {"Knee", "/points/0/targets/0/fit/knee"}, {"Time", "/time"}}) {
+    for (const auto& field : json.at_pointer(place).as_object())
+      EXPECT_TRUE(types.at(type).contains(field.key())) << field.key();
+  }
+  EXPECT_EQ(types["Knee"]["throughput"], "float | None");
+  EXPECT_EQ(types["Target"]["p99"], "tuple[CurvePoint, ...]");
+}
+
+TEST(ColumnTable, AlignsByColumnsNotByCharacters) {
+  ColumnTable table("ll", {"", ""});
+  for (const char* name : {"\u51fd\u6570", "cafe\u0301", "main"}) table.add_row({{name}, {"1"}});
+  std::ostringstream out;
+  table.write(out, {});
+  EXPECT_EQ(out.str(), "\n  \u51fd\u6570  1\n  cafe\u0301  1\n  main  1\n");
+  EXPECT_EQ(abridged("\u51fd\u6570\u51fd", 4), "\u51fd…");
+  EXPECT_EQ(abridged("cafe\u0301", 4), "cafe\u0301");
+}
+
 TEST(Figures, AreRoundedForReading) {
   EXPECT_EQ(figures::percent(-0.04), "0.0%");
   EXPECT_EQ(figures::amount(1234567.8), "1,234,568");
@@ -124,4 +156,4 @@ TEST(Figures, AreRoundedForReading) {
 }
 
 }  // namespace
-}  // namespace causal
+}  // namespace causal::report

@@ -1,14 +1,14 @@
-#include "report/time_summary.h"
+#include "report/findings/time_summary.h"
 
 #include <gmock/gmock.h>
 
 #include <sstream>
 
-#include "report/places.h"
-#include "report/time_text.h"
-#include "report/top_screen.h"
+#include "report/findings/places.h"
+#include "report/text/time_text.h"
+#include "report/text/top_screen.h"
 
-namespace causal {
+namespace causal::report {
 namespace {
 
 using namespace std::chrono_literals;
@@ -54,7 +54,7 @@ TEST_F(TimeReport, RecursionCountsOnceAndSharesHaveIntervals) {
   EXPECT_NEAR(walk.total.percent, 60, 1e-9);
   EXPECT_NEAR(walk.self.low, 59.04, 0.01);
   EXPECT_NEAR(walk.self.high, 60.96, 0.01);
-  EXPECT_THAT(summary.verdict, HasSubstr("bound by the CPU"));
+  EXPECT_THAT(summary.bottleneck, HasSubstr("bound by the CPU"));
   EXPECT_THAT(summary.warnings, testing::IsEmpty());
 }
 
@@ -70,7 +70,7 @@ TEST_F(TimeReport, ThreadsThatTakeTurnsAreBlamedOnWhatTheTurnIsFor) {
   const WaitSite& queue = summary.waits.stuck.front();
   ASSERT_EQ(queue.root_causes.size(), 1);
   EXPECT_NEAR(queue.root_causes.front().percent, 100, 1e-6);
-  EXPECT_THAT(summary.verdict, HasSubstr("another writer thread's sync"));
+  EXPECT_THAT(summary.bottleneck, HasSubstr("another writer thread's sync"));
 }
 
 TEST_F(TimeReport, ASleeperIsIdleUnlessOthersWaitForIt) {
@@ -86,9 +86,9 @@ TEST_F(TimeReport, ASleeperIsIdleUnlessOthersWaitForIt) {
 TEST_F(TimeReport, TellsAShortageOfCoresFromAQuota) {
   add(0, {"main"}, Activity::kUser, 3s);
   add(0, {"main"}, Activity::kRunQueue, 7s);
-  EXPECT_THAT(summarize_time(profile_).verdict, HasSubstr("short of cores"));
+  EXPECT_THAT(summarize_time(profile_).bottleneck, HasSubstr("short of cores"));
   profile_.usage.back().throttled = 6s;
-  EXPECT_THAT(summarize_time(profile_).verdict, HasSubstr("quota"));
+  EXPECT_THAT(summarize_time(profile_).bottleneck, HasSubstr("quota"));
 }
 
 TEST_F(TimeReport, WarnsOfFewSamplesAndOfStacksCutShort) {
@@ -114,4 +114,4 @@ TEST(BriefName, DropsParametersAndTemplateArguments) {
 }
 
 }  // namespace
-}  // namespace causal
+}  // namespace causal::report

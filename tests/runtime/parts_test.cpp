@@ -6,7 +6,7 @@
 
 #include "libcausal/protocol/experiment.h"
 #include "libcausal/protocol/points.h"
-#include "libcausal/runtime/child_environment.h"
+#include "libcausal/runtime/loading/child_environment.h"
 
 namespace causal::runtime {
 namespace {

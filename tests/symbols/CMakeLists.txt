@@ -1,2 +1,2 @@
-causal_unit_tests(symbols causal_symbols)
+causal_unit_tests(symbols libcausal_symbols)
 target_compile_definitions(symbols_tests PRIVATE SUBJECTS="${CMAKE_CURRENT_SOURCE_DIR}/subjects")

@@ -7,7 +7,7 @@
 
 #if defined(__x86_64__)
 
-namespace causal {
+namespace causal::symbols {
 namespace {
 
 using namespace std::string_literals;
@@ -17,7 +17,8 @@ class PatchedCode {
  public:
   PatchedCode(const std::string& code, std::size_t size) {
     std::memcpy(page_, code.data(), code.size());
-    const EntryPatch patch = x86_64::plan_entry_patch({{0, code.substr(0, size)}}, code.substr(size)).patch.value();
+    const protocol::EntryPatch patch =
+        x86_64::plan_entry_patch({{0, code.substr(0, size)}}, code.substr(size)).patch.value();
     std::memcpy(page_ + kStub, patch.moved, patch.moved_size);
     for (std::uint32_t i = 0; i < patch.fixup_count; ++i) {
       store(kStub + patch.fixups[i].field, patch.fixups[i].target - kStub - patch.fixups[i].instruction_end);
@@ -98,6 +99,6 @@ TEST(EntryPatch, SeesBranchesFromAColdPartAndBeyondUnknownInstructions) {
 }
 
 }  // namespace
-}  // namespace causal
+}  // namespace causal::symbols
 
 #endif

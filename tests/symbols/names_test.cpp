@@ -4,7 +4,7 @@
 
 #include "libcausal/symbols/scope.h"
 
-namespace causal {
+namespace causal::symbols {
 namespace {
 
 TEST(Names, AreReadable) {
@@ -71,4 +71,4 @@ TEST(Scope, WidensToIncludedLibrariesAndSystemHeaders) {
 }
 
 }  // namespace
-}  // namespace causal
+}  // namespace causal::symbols

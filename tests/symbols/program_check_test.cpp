@@ -3,10 +3,10 @@
 #include <gmock/gmock.h>
 #include <unistd.h>
 
-#include "libcausal/profile/error.h"
+#include "libcausal/base/error.h"
 #include "tests/symbols/workshop.h"
 
-namespace causal {
+namespace causal::symbols {
 namespace {
 
 class Checks : public Workshop {
@@ -90,4 +90,4 @@ TEST_F(Checks, FindsLibrariesAndWhatTheyHold) {
 }
 
 }  // namespace
-}  // namespace causal
+}  // namespace causal::symbols

@@ -2,7 +2,7 @@
 
 #include "libcausal/symbols/x86_64.h"
 
-namespace causal {
+namespace causal::symbols {
 namespace {
 
 bool is_one_spin(const std::string& code) {
@@ -53,4 +53,4 @@ TEST(SpinLoops, SearchesAndDelaysAreWork) {
 }
 
 }  // namespace
-}  // namespace causal
+}  // namespace causal::symbols

@@ -9,7 +9,7 @@
 #include "libcausal/symbols/names.h"
 #include "tests/symbols/workshop.h"
 
-namespace causal {
+namespace causal::symbols {
 namespace {
 
 using testing::Contains;
@@ -229,4 +229,4 @@ TEST_F(Symbols, FindsSourcesThatHaveMoved) {
 }
 
 }  // namespace
-}  // namespace causal
+}  // namespace causal::symbols

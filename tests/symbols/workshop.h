@@ -9,7 +9,7 @@
 
 #include "libcausal/symbols/source_file.h"
 
-namespace causal {
+namespace causal::symbols {
 
 /// A test that builds programs in a folder of its own, from copies of the subjects.
 class Workshop : public testing::Test {
@@ -45,4 +45,4 @@ class Workshop : public testing::Test {
   std::filesystem::path folder_;
 };
 
-}  // namespace causal
+}  // namespace causal::symbols

@@ -1,1 +1,1 @@
-causal_unit_tests(wallclock causal_wallclock)
+causal_unit_tests(wallclock wallclock_sampler)

@@ -1,15 +1,16 @@
 #include <gmock/gmock.h>
 
-#include "wallclock/attach_permission.h"
-#include "wallclock/mappings.h"
-#include "wallclock/proc_file.h"
-#include "wallclock/processor.h"
-#include "wallclock/round_pacer.h"
-#include "wallclock/stolen_time.h"
-#include "wallclock/task_text.h"
-#include "wallclock/throttle_meter.h"
+#include "libcausal/process/mappings.h"
+#include "libcausal/process/proc_file.h"
+#include "libcausal/process/stolen_time.h"
+#include "libcausal/process/task_text.h"
+#include "wallclock/sampler/attach_permission.h"
+#include "wallclock/sampler/round_pacer.h"
+#include "wallclock/sampler/thread_probe.h"
+#include "wallclock/stacks/processor.h"
+#include "wallclock/usage/throttle_meter.h"
 
-namespace causal {
+namespace causal::wallclock {
 namespace {
 
 using namespace std::chrono_literals;
@@ -17,31 +18,34 @@ using testing::ElementsAre;
 using testing::HasSubstr;
 
 TEST(TaskText, ANameMayLookLikeFields) {
-  const TaskStat stat = parse_stat("7 (a) R 1 (b) S 1 7 7 0 -1 4194304 130 0 2 0 11 12 0 0 20\n").value_or(TaskStat{});
+  const process::TaskStat stat =
+      process::parse_stat("7 (a) R 1 (b) S 1 7 7 0 -1 4194304 130 0 2 0 11 12 0 0 20\n").value_or(process::TaskStat{});
   EXPECT_EQ(stat.name, "a) R 1 (b");
   EXPECT_EQ(stat.state, 'S');
   EXPECT_THAT((std::vector{stat.minor_faults, stat.major_faults, stat.user_ticks, stat.kernel_ticks}),
               ElementsAre(130, 2, 11, 12));
-  EXPECT_FALSE(parse_stat("7 (a) S 1 7"));
+  EXPECT_FALSE(process::parse_stat("7 (a) S 1 7"));
 }
 
 TEST(TaskText, ACallAFaultAndNeither) {
-  const BlockedCall call = parse_blocked_call("202 0x10 0x80 0x2 0x0 0x0 0x0 0x7ff0 0x4010\n").value_or(BlockedCall{});
+  const offcpu::BlockedCall call =
+      parse_blocked_call("202 0x10 0x80 0x2 0x0 0x0 0x0 0x7ff0 0x4010\n").value_or(offcpu::BlockedCall{});
   EXPECT_EQ(call.number, 202);
   EXPECT_THAT((std::vector{call.arguments[2], call.sp, call.pc}), ElementsAre(2, 0x7ff0, 0x4010));
-  EXPECT_EQ(parse_blocked_call("-1 0x7ff0 0x4010\n").value_or(BlockedCall{}).pc, 0x4010);
+  EXPECT_EQ(parse_blocked_call("-1 0x7ff0 0x4010\n").value_or(offcpu::BlockedCall{}).pc, 0x4010);
   EXPECT_FALSE(parse_blocked_call("running\n"));
   EXPECT_FALSE(parse_blocked_call("-1 0x0 0x0\n"));
 }
 
 TEST(TaskText, AKeyIsAWholeWord) {
-  EXPECT_EQ(keyed_number("nonvoluntary_ctxt_switches:\t5\nvoluntary_ctxt_switches:\t9\n", "voluntary_ctxt_switches:"),
+  EXPECT_EQ(process::keyed_number("nonvoluntary_ctxt_switches:\t5\nvoluntary_ctxt_switches:\t9\n",
+                                  "voluntary_ctxt_switches:"),
             9);
-  EXPECT_EQ(keyed_number("throttled_time_x 5\n", "throttled_time"), 0);
+  EXPECT_EQ(process::keyed_number("throttled_time_x 5\n", "throttled_time"), 0);
 }
 
 TEST(Mappings, CodeFindsTheHeaderOfItsFile) {
-  const std::vector<CodeMapping> mappings = parse_code_mappings(
+  const std::vector<process::CodeMapping> mappings = process::parse_code_mappings(
       "1000-2000 r--p 00000000 fe:00 42    /opt/my app (deleted)\n"
       "2000-3000 r-xp 00000000 fe:00 42    /opt/my app (deleted)\n"
       "5000-6000 rwxp 00000000 00:00 0 \n"
@@ -61,14 +65,15 @@ TEST(Quota, MayBeSetOnAnyGroupAbove) {
 }
 
 TEST(StolenTime, IsAShareOfTheTimeThatCoresHadWork) {
-  const CoreTime before = parse_core_time("cpu  1000 10 200 5000 70 1 2 300 40 0\ncpu0 9 9 9 9 9 9 9 9 9 9\n");
-  const CoreTime after = parse_core_time("cpu  1100 20 230 9000 170 5 8 350 90 0\n");
-  EXPECT_DOUBLE_EQ(stolen_share(before, after), 0.25);
+  const process::CoreTime before =
+      process::parse_core_time("cpu  1000 10 200 5000 70 1 2 300 40 0\ncpu0 9 9 9 9 9 9 9 9 9 9\n");
+  const process::CoreTime after = process::parse_core_time("cpu  1100 20 230 9000 170 5 8 350 90 0\n");
+  EXPECT_DOUBLE_EQ(process::stolen_share(before, after), 0.25);
 }
 
 TEST(StolenTime, IsNoneWithoutEnoughToTell) {
-  EXPECT_EQ(stolen_share({10, 10}, {20, 20}), 0);
-  EXPECT_EQ(stolen_share({1000, 10}, parse_core_time("")), 0);
+  EXPECT_EQ(process::stolen_share({10, 10}, {20, 20}), 0);
+  EXPECT_EQ(process::stolen_share({1000, 10}, process::parse_core_time("")), 0);
 }
 
 double settled_period(int rate, Nanoseconds cost, bool has_spare_core) {
@@ -104,4 +109,4 @@ TEST(CallSite, IsKnownByTheBytesBeforeAReturnAddress) {
 #endif
 
 }  // namespace
-}  // namespace causal
+}  // namespace causal::wallclock

@@ -7,15 +7,10 @@ _causal() {
     choices=$("$program" --help | sed -n 's/^  \([a-z]\+\) .*/\1/p')
   elif [[ " ${COMP_WORDS[*]:0:COMP_CWORD} " == *" -- "* ]]; then
     [[ $previous == -- && $word != */* ]] && choices=$(compgen -c -- "$word")
+  elif [[ $word == -* ]]; then
+    choices=$("$program" "$command" --help 2>/dev/null | grep -oP '^  (-. \[ )?\K--[a-z-]+')
   else
-    case $command:$previous in
-      *:--view) choices='cpu wall offcpu alloc' ;;
-      export:--format) choices='folded pprof coz csv trace' ;;
-      diff:--format) choices='table folded svg' ;;
-      run:--clock) choices='real virtual' ;;
-      run:--waits) choices='disk network sleep' ;;
-      *) [[ $word == -* ]] && choices=$("$program" "$command" --help 2>/dev/null | grep -oP '^  (-. \[ )?\K--[a-z-]+') ;;
-    esac
+    choices=$("$program" "$command" --help 2>/dev/null | grep -oP "^  \Q$previous\E \K[a-z]+(\|[a-z]+)+" | tr '|' ' ')
   fi
   mapfile -t COMPREPLY < <(compgen -W "$choices" -- "$word")
 }

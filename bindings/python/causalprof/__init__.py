@@ -12,10 +12,12 @@ from ._errors import Error, Interrupted, ProfileWarning
 from ._measure import doctor, record, run, stacks, verify
 from ._points import begin, end, progress
 from ._profile import Profile, load
-from ._results import (
+from ._results import Diagnosis, Verification
+from ._session import Session
+from ._sweep import Sweep, SweepError, SweepRun, sweep
+from ._types import (
     Check,
     CurvePoint,
-    Diagnosis,
     Experiment,
     Fit,
     FunctionChange,
@@ -24,10 +26,7 @@ from ._results import (
     Stack,
     Target,
     Time,
-    Verification,
 )
-from ._session import Session
-from ._sweep import Sweep, SweepError, SweepRun, sweep
 
 __version__: str = _native.version
 __all__ = [

@@ -3,9 +3,10 @@ from dataclasses import asdict, fields
 from typing import TYPE_CHECKING, Any, Literal, Unpack
 
 from . import _native, _plots, _tables
-from ._options import DiffOptions, PathLike, keywords_of
-from ._profile import Profile, Source, load, output_of, paths_of
-from ._results import FunctionChange, build
+from ._arguments import PathLike
+from ._profile import Profile, Source, load, output_of, sources_of
+from ._results import parse
+from ._types import Changes, DiffOptions, FunctionChange
 
 if TYPE_CHECKING:
     import pandas
@@ -19,19 +20,14 @@ class Difference:
     """
 
     def __init__(self, sides: list[Source], keywords: dict[str, Any]) -> None:
-        self._sides = sides
+        self._sides = sources_of(sides)
         self._keywords = keywords
-        with paths_of(sides) as paths:
-            found = _native.changed_functions(keywords | {"paths": paths})
-        self.unit: str = found["unit"]
-        self.basis: str = found["basis"]
-        self.before: float = found["before"]
-        self.after: float = found["after"]
-        self.functions = tuple(build(FunctionChange, function) for function in found["functions"])
+        found = parse(Changes, _native.changes(self._sides, keywords))
+        self.unit, self.basis, self.functions = found.unit, found.basis, found.functions
+        self.before, self.after = found.before, found.after
 
     def export(self, format: Literal["table", "folded", "svg"], output: PathLike | None = None) -> str:
-        with paths_of(self._sides) as paths:
-            written = _native.diff(self._keywords | {"paths": paths, "format": format})
+        written = _native.diff(self._sides, self._keywords | {"--format": format})
         return output_of(written, output).decode(errors="backslashreplace")
 
     def to_dataframe(self) -> "pandas.DataFrame":
@@ -52,7 +48,7 @@ class Difference:
 
 def diff(before: Source, after: Source | None = None, **options: Unpack[DiffOptions]) -> Difference:
     """Compares two profiles or, with `split` or the `before_` and `after_` options, two parts of one."""
-    keywords = keywords_of(options)
+    keywords: dict[str, Any] = dict(options)
     event = keywords.pop("event", None)
     sides = [side for side in (before, after) if side is not None]
     # Files are read now, in case they change. A folder stays one, since labels choose among its files.

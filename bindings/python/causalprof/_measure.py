@@ -1,24 +1,16 @@
 """The calls that start a program and wait for it."""
 
-import json
+import os
 import shlex
 from collections.abc import Callable
 from typing import Any, Unpack
 
 from . import _native
+from ._arguments import Argv, launch_keywords, words_of
 from ._monitor import Monitor
-from ._options import (
-    Argv,
-    Duration,
-    ProgramOptions,
-    RecordOptions,
-    RunOptions,
-    VerifyOptions,
-    launch_keywords,
-    words_of,
-)
-from ._profile import Profile, Source, paths_of, written_profile
-from ._results import Diagnosis, Verification, build
+from ._profile import Profile, Source, sources_of, written_profile
+from ._results import Diagnosis, Verification, parse
+from ._types import DoctorOptions, RecordOptions, RunOptions, VerifyOptions
 
 Command = Callable[[dict[str, Any], Monitor], tuple[bytes, int]]
 
@@ -46,17 +38,17 @@ def verify(
 ) -> Verification:
     """Measures a real change, as `causal verify` does. A command that is a string is run by the shell."""
     old, new = (command if isinstance(command, str) else shlex.join(words_of(command)) for command in (old, new))
-    with Monitor(timeout) as monitor, paths_of([] if profile is None else [profile]) as paths:
-        keywords = launch_keywords((), options) | {"old": old, "new": new, "profile": paths[0] if paths else None}
-        findings, text = _native.verify(keywords, monitor)
-        monitor.result = result = build(Verification, json.loads(findings) | {"text": text})
+    profiles = sources_of([] if profile is None else [profile])
+    with Monitor(timeout) as monitor:
+        found = _native.verify(os.fsencode(old), os.fsencode(new), profiles, launch_keywords((), options), monitor)
+        monitor.result = result = parse(Verification, *found)
     return result
 
 
-def doctor(argv: Argv = (), *, trial: Duration = 2, **options: Unpack[ProgramOptions]) -> Diagnosis:
+def doctor(argv: Argv = (), **options: Unpack[DoctorOptions]) -> Diagnosis:
     """Checks the machine and a program, and suggests progress points from trial runs, unless `trial` is 0."""
     with Monitor() as monitor:
-        return build(Diagnosis, _native.doctor(launch_keywords(argv, options) | {"trial": trial}, monitor))
+        return parse(Diagnosis, *_native.doctor(launch_keywords(argv, options), monitor))
 
 
 def stacks(pid: int) -> str:

@@ -4,8 +4,8 @@ import html
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
-from ._results import Target
 from ._tables import optional_module
+from ._types import Target
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes

@@ -1,24 +1,34 @@
 import json
 import os
-import tempfile
 import warnings
-from collections.abc import Callable, Iterable, Iterator, Mapping
-from contextlib import contextmanager
+from collections.abc import Iterable
 from dataclasses import asdict
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Literal, TypeVar, Unpack
+from typing import TYPE_CHECKING, Any, Literal, Unpack
 
 from . import _native, _plots, _tables
+from ._arguments import PathLike
 from ._errors import Error, ProfileWarning
-from ._options import FilterOptions, FlameOptions, PathLike, View, keywords_of
-from ._results import Experiment, Point, Stack, Target, Time, build
+from ._results import build, parse
+from ._types import (
+    Experiment,
+    Experiments,
+    ExportOptions,
+    FilterOptions,
+    FlameOptions,
+    Point,
+    ReportOptions,
+    Stack,
+    Stacks,
+    Target,
+    Time,
+    View,
+)
 
 if TYPE_CHECKING:
     import pandas
     from matplotlib.axes import Axes
-
-Value = TypeVar("Value")
 
 
 class Profile:
@@ -36,7 +46,7 @@ class Profile:
     @cached_property
     def json(self) -> dict[str, Any]:
         """All that `causal report --json` prints."""
-        findings: dict[str, Any] = json.loads(output_of(self._read(_native.report, {"json": True})))
+        findings: dict[str, Any] = json.loads(output_of(_native.report([self.data], {"--json": True})))
         return findings
 
     @cached_property
@@ -63,7 +73,7 @@ class Profile:
 
     @cached_property
     def experiments(self) -> tuple[Experiment, ...]:
-        return tuple(build(Experiment, pair) for pair in self._read(_native.raw_experiments, {}))
+        return parse(Experiments, _native.pairs([self.data])).pairs
 
     def point(self, name: str) -> Point:
         for point in self.points:
@@ -73,29 +83,27 @@ class Profile:
 
     def stacks(self, view: View = "cpu", **filters: Unpack[FilterOptions]) -> list[Stack]:
         """Heaviest first."""
-        found = self._read(lambda keywords: _native.weighted_stacks(keywords, view), filters)
-        return sorted((build(Stack, stack) for stack in found), key=lambda stack: -stack.weight)
+        found = parse(Stacks, _native.weighted_stacks([self.data], filters, view))
+        return sorted(found.stacks, key=lambda stack: -stack.weight)
 
-    def report(self, *, rows: int | None = None, source: str | None = None, **filters: Unpack[FilterOptions]) -> str:
-        return output_of(self._read(_native.report, {"rows": rows, "source": source, **filters})).decode()
+    def report(self, **options: Unpack[ReportOptions]) -> str:
+        return output_of(_native.report([self.data], options)).decode()
 
     def html(self, output: PathLike | None = None, **filters: Unpack[FilterOptions]) -> str:
         """The report as one page, also written to `output` if that is given."""
-        return output_of(self._read(_native.report, {"html": "-", **filters}), output).decode()
+        return output_of(_native.report([self.data], {"--html": "-", **filters}), output).decode()
 
     def flame(self, output: PathLike | None = None, **options: Unpack[FlameOptions]) -> str:
         """A flame graph as SVG, also written to `output` if that is given."""
-        return output_of(self._read(_native.flame, options), output).decode()
+        return output_of(_native.flame([self.data], options), output).decode()
 
     def export(
         self,
         format: Literal["folded", "pprof", "coz", "csv", "trace"],
         output: PathLike | None = None,
-        *,
-        view: View | None = None,
-        **filters: Unpack[FilterOptions],
+        **options: Unpack[ExportOptions],
     ) -> bytes:
-        return output_of(self._read(_native.export, {"format": format, "view": view, **filters}), output)
+        return output_of(_native.export([self.data], {"--format": format, **options}), output)
 
     def save(self, path: PathLike) -> None:
         Path(path).write_bytes(self.data)
@@ -132,21 +140,14 @@ class Profile:
     def _repr_html_(self) -> str:
         return _plots.preformatted(self.report())
 
-    def _read(self, command: Callable[[dict[str, Any]], Value], options: Mapping[str, Any]) -> Value:
-        with paths_of([self]) as paths:
-            return command(keywords_of(options) | {"paths": paths})
-
 
 Source = Profile | PathLike
 
 
 def load(source: Source | Iterable[Source], /, *more: Source, **filters: Unpack[FilterOptions]) -> Profile:
-    """Reads and merges profiles: ours, folders of them, folded stacks, perf script text, pprof and Coz's."""
+    """Reads and merges profiles: files and folders of any format that the command reads."""
     sources = [source, *more] if isinstance(source, Profile | str | os.PathLike) else [*source, *more]
-    with paths_of(sources) as paths, tempfile.TemporaryDirectory(prefix="causalprof-") as folder:
-        merged = Path(folder, "merged.causal")
-        _native.convert(keywords_of(filters) | {"paths": paths}, bytes(merged))
-        return Profile(merged.read_bytes())
+    return Profile(_native.merge(sources_of(sources), filters))
 
 
 def written_profile(path_bytes: bytes, status: int) -> Profile:
@@ -155,16 +156,9 @@ def written_profile(path_bytes: bytes, status: int) -> Profile:
     return Profile(load(path).data if path.is_dir() else path.read_bytes(), path=path, status=status)
 
 
-@contextmanager
-def paths_of(sources: Iterable[Source]) -> Iterator[list[PathLike]]:
-    """The commands read files, so each profile in memory gets one for a while."""
-    with tempfile.TemporaryDirectory(prefix="causalprof-") as folder:
-        paths: list[PathLike] = []
-        for source in sources:
-            paths.append(Path(folder, f"{len(paths)}.causal") if isinstance(source, Profile) else source)
-            if isinstance(source, Profile):
-                source.save(paths[-1])
-        yield paths
+def sources_of(sources: Iterable[Source]) -> list[bytes | str]:
+    """As the extension takes them: the bytes of a profile, or a path."""
+    return [source.data if isinstance(source, Profile) else os.fsdecode(source) for source in sources]
 
 
 def output_of(result: tuple[bytes, list[str]], copy: PathLike | None = None) -> bytes:

@@ -4,10 +4,11 @@ import weakref
 from typing import Self, Unpack
 
 from . import _native
+from ._arguments import Argv, launch_keywords
 from ._monitor import Monitor
-from ._options import Argv, ExperimentOptions, SessionOptions, launch_keywords
 from ._profile import Profile, written_profile
-from ._results import Measurement, build
+from ._results import parse
+from ._types import ExperimentOptions, Measurement, SessionOptions
 
 
 class Session:
@@ -36,7 +37,7 @@ class Session:
         Ctrl-C stops the experiment and leaves the program running.
         """
         with Monitor(None if self._deadline is None else self._deadline - time.monotonic()) as monitor:
-            return build(Measurement, self._session.experiment(options, monitor))
+            return parse(Measurement, self._session.experiment(options, monitor))
 
     def close(self) -> Profile:
         """Ends the program, and returns the profile of all experiments."""

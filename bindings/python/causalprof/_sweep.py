@@ -7,9 +7,9 @@ from functools import cached_property
 from typing import TYPE_CHECKING, Any, Literal, Protocol, runtime_checkable
 
 from . import _tables
+from ._arguments import Argv, Environment, PathLike, words_of
 from ._errors import Error, Interrupted
 from ._monitor import Monitor
-from ._options import Argv, Environment, PathLike, words_of
 from ._profile import Profile, load
 from ._task import Outcome, Task, perform
 

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import asdict, fields
 from typing import TYPE_CHECKING, Any
 
-from ._results import CurvePoint, Experiment, Point
+from ._types import CurvePoint, Experiment, Point
 
 if TYPE_CHECKING:
     import pandas

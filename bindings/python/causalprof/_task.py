@@ -19,10 +19,10 @@ from pathlib import Path
 from typing import Any, Literal
 
 from . import _native
+from ._arguments import launch_keywords
 from ._errors import Error
 from ._measure import profile_with
 from ._monitor import Monitor
-from ._options import launch_keywords
 from ._profile import Profile
 
 # Not under TMPDIR, which may differ between the workers of one machine.

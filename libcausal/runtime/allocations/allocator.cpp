@@ -1,6 +1,6 @@
 // libcausal-alloc.so: counts the bytes that any allocator hands out.
 #include "libcausal/runtime/allocations/counted.h"
-#include "libcausal/runtime/wrapper.h"
+#include "libcausal/runtime/wrappers/wrapper.h"
 
 namespace causal::runtime {
 namespace {

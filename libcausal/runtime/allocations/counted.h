@@ -2,7 +2,7 @@
 
 #include <cstddef>
 
-#include "libcausal/runtime/allocation_hook.h"
+#include "libcausal/runtime/allocations/allocation_hook.h"
 
 namespace causal::runtime {
 

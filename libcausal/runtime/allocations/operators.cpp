@@ -2,8 +2,8 @@
 #include <cstdlib>
 
 #include "libcausal/runtime/allocations/counted.h"
-#include "libcausal/runtime/late_function.h"
-#include "libcausal/runtime/wrapper.h"
+#include "libcausal/runtime/loading/late_function.h"
+#include "libcausal/runtime/wrappers/wrapper.h"
 
 namespace causal::runtime {
 namespace {

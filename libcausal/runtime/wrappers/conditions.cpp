@@ -5,9 +5,9 @@
 #include <sys/sem.h>
 #include <threads.h>
 
-#include "libcausal/runtime/wakes.h"
-#include "libcausal/runtime/wrapped_call.h"
+#include "libcausal/runtime/stretching/wakes.h"
 #include "libcausal/runtime/wrappers/locks.h"
+#include "libcausal/runtime/wrappers/wrapped_call.h"
 
 namespace causal::runtime {
 namespace {

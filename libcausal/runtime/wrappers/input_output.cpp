@@ -4,9 +4,9 @@
 
 #include <cstdio>
 
-#include "libcausal/runtime/descriptors.h"
-#include "libcausal/runtime/wakes.h"
-#include "libcausal/runtime/wrapped_call.h"
+#include "libcausal/runtime/stretching/descriptors.h"
+#include "libcausal/runtime/stretching/wakes.h"
+#include "libcausal/runtime/wrappers/wrapped_call.h"
 
 namespace causal::runtime {
 

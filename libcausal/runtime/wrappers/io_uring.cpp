@@ -1,7 +1,7 @@
 // liburing makes its system calls inline, so its own entry points are all that can be seen.
-#include "libcausal/runtime/library_bindings.h"
-#include "libcausal/runtime/wakes.h"
-#include "libcausal/runtime/wrapped_call.h"
+#include "libcausal/runtime/loading/library_bindings.h"
+#include "libcausal/runtime/stretching/wakes.h"
+#include "libcausal/runtime/wrappers/wrapped_call.h"
 
 namespace causal::runtime {
 

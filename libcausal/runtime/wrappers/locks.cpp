@@ -1,8 +1,8 @@
 // Mutexes, reader-writer locks and spin locks.
 #include "libcausal/runtime/wrappers/locks.h"
 
-#include "libcausal/runtime/give_back.h"
-#include "libcausal/runtime/mutex_sleep.h"
+#include "libcausal/runtime/stretching/mutex_sleep.h"
+#include "libcausal/runtime/stretching/unlock_for_pause.h"
 
 namespace causal::runtime {
 namespace {
@@ -61,13 +61,13 @@ void pause_without(Thread& thread, Call call, Mutex* mutex, Real<int(Mutex*)>& l
   auto* const native = reinterpret_cast<pthread_mutex_t*>(mutex);
   // glibc counts a condition's waiters as users of the mutex, and refuses to destroy it under them.
   const unsigned users = call.kind == WaitKind::kCondition ? 1 : 0;
-  for (int returns = 0; returns < kMostReturns && begin_giving_back(thread, native); ++returns) {
+  for (int returns = 0; returns < kMostReturns && begin_unlock_for_pause(thread, native); ++returns) {
     // Clean-up handlers expect the mutex, and a signal's handler may reach a cancellation point.
     int cancel_state = 0;
     pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &cancel_state);
     native->__data.__nusers += users;
     unlock(mutex);
-    end_giving_back(native);
+    end_unlock_for_pause(native);
     leave(thread, call);
     call.kind = kTakes.kind;
     call.is_contention = true;

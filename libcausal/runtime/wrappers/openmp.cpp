@@ -1,6 +1,6 @@
 // GCC's OpenMP library spins and makes its futex calls inline, so its own entry points are all that can be seen.
-#include "libcausal/runtime/library_bindings.h"
-#include "libcausal/runtime/wrapped_call.h"
+#include "libcausal/runtime/loading/library_bindings.h"
+#include "libcausal/runtime/wrappers/wrapped_call.h"
 
 namespace causal::runtime {
 namespace {

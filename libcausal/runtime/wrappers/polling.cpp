@@ -3,9 +3,9 @@
 #include <sys/epoll.h>
 #include <sys/select.h>
 
-#include "libcausal/runtime/descriptors.h"
-#include "libcausal/runtime/wakes.h"
-#include "libcausal/runtime/wrapped_call.h"
+#include "libcausal/runtime/stretching/descriptors.h"
+#include "libcausal/runtime/stretching/wakes.h"
+#include "libcausal/runtime/wrappers/wrapped_call.h"
 
 #define POLLING_CALL(name) CALL(name, .kind = WaitKind::kOther, .object = kAnyDescriptor)
 

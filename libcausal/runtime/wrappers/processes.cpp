@@ -6,9 +6,9 @@
 
 #include <cstdarg>
 
-#include "libcausal/runtime/child_environment.h"
-#include "libcausal/runtime/wakes.h"
-#include "libcausal/runtime/wrapped_call.h"
+#include "libcausal/runtime/loading/child_environment.h"
+#include "libcausal/runtime/stretching/wakes.h"
+#include "libcausal/runtime/wrappers/wrapped_call.h"
 
 namespace causal::runtime {
 namespace {

@@ -1,8 +1,8 @@
 // Keeps the tick signal out of the program's masks and handlers, while showing the program what it set.
 #include <csignal>
 
-#include "libcausal/runtime/tick_signal.h"
-#include "libcausal/runtime/wrapped_call.h"
+#include "libcausal/runtime/sampling/tick_signal.h"
+#include "libcausal/runtime/wrappers/wrapped_call.h"
 
 namespace causal::runtime {
 namespace {

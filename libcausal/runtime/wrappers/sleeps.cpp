@@ -2,8 +2,8 @@
 #include <threads.h>
 #include <unistd.h>
 
-#include "libcausal/runtime/virtual_clock.h"
-#include "libcausal/runtime/wrapped_call.h"
+#include "libcausal/runtime/stretching/virtual_clock.h"
+#include "libcausal/runtime/wrappers/wrapped_call.h"
 
 namespace causal::runtime {
 

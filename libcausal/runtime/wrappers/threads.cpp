@@ -2,7 +2,7 @@
 #include <pthread.h>
 #include <threads.h>
 
-#include "libcausal/runtime/wrapped_call.h"
+#include "libcausal/runtime/wrappers/wrapped_call.h"
 
 namespace causal::runtime {
 namespace {

@@ -5,8 +5,8 @@
 #include <csignal>
 
 #include "libcausal/runtime/runtime.h"
-#include "libcausal/runtime/virtual_timers.h"
-#include "libcausal/runtime/wrapper.h"
+#include "libcausal/runtime/stretching/virtual_timers.h"
+#include "libcausal/runtime/wrappers/wrapper.h"
 
 namespace causal::runtime {
 namespace {

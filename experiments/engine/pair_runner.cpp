@@ -1,0 +1,268 @@
+#include "experiments/engine/pair_runner.h"
+
+#include <algorithm>
+
+namespace causal::experiments {
+namespace {
+
+using namespace std::chrono_literals;
+
+/// Long enough for a first idea of the rate and of the hot code.
+constexpr Nanoseconds kShortestWatch = 40ms;
+/// A point with a longer interval would make windows longer than they need be.
+constexpr Nanoseconds kComfortableInterval = 5ms;
+constexpr std::size_t kLatenciesPerReading = 512;
+/// A program gets this many times as long to catch up as it was stretched. That serves one that is 80% busy.
+constexpr int kLongestCatchUp = 4;
+
+}  // namespace
+
+bool PairRunner::await_progress() {
+  if (interval_ && points_considered_ == subject_.profile().points.size()) return true;
+  subject_.wait(5ms);
+  subject_.catch_up();
+  const Counters counters = subject_.counters();
+  constexpr auto kVisits = &Counters::OfPoint::visits;
+  const bool has_moved = watch_ && !std::ranges::equal(counters.points, watch_->counters.points, {}, kVisits, kVisits);
+  // The watch starts with a visit, so that neither start-up nor a pause counts into the rate.
+  if (!watch_ || subject_.is_warming_up() || (!watch_has_begun_ && has_moved)) {
+    watch_has_begun_ = watch_ && !subject_.is_warming_up();
+    watch_ = {subject_.now(), counters};
+    if (watch_has_begun_) subject_.begin_measuring();
+    return false;
+  }
+  if (!watch_has_begun_ || subject_.now() < watch_->since + kShortestWatch || !has_moved) return false;
+  choose_primary(*watch_, counters);
+  if (interval_) watch_.reset(), watch_has_begun_ = false;
+  return interval_.has_value();
+}
+
+/// The slowest point that is frequent enough, since a window must hold visits of as many points as it can.
+void PairRunner::choose_primary(const Watch& watch, const Counters& counters) {
+  interval_.reset();
+  baselines_seen_ = 0;
+  points_considered_ = counters.points.size();
+  busy_threads_ = std::ranges::count_if(counters.threads, [](const auto& thread) { return thread.second.work > 1ms; });
+  const std::vector<Counters::OfPoint>& before = watch.counters.points;
+  for (PointId point = 0; point < counters.points.size(); ++point) {
+    const std::uint64_t visits = counters.points[point].visits - (point < before.size() ? before[point].visits : 0);
+    if (visits == 0) continue;
+    const Nanoseconds interval = (subject_.now() - watch.since) / visits;
+    const bool is_better =
+        !interval_ || (*interval_ > kComfortableInterval ? interval < *interval_
+                                                         : interval <= kComfortableInterval && interval > *interval_);
+    if (!is_better) continue;
+    primary_ = point;
+    interval_ = std::max(interval, 1ns);
+  }
+  if (!interval_) return;
+  const ThreadTotals totals = counters.totals.since(watch.counters.totals);
+  const Nanoseconds time = subject_.now() - watch.since;
+  slack_ = {};
+  slack_.observe_plain(totals.outside_waits, time / *interval_, time);
+  checker_.method().observe_window(totals, time / *interval_, *interval_);
+}
+
+std::optional<PairRunner::Edge> PairRunner::await_edge(std::uint64_t number, double slowness) {
+  if (const std::optional<Visit> visit = subject_.await_visit(primary_, number, interval(), slowness))
+    return Edge{*visit, subject_.counters()};
+  if (subject_.is_live()) interval_.reset();
+  return std::nullopt;
+}
+
+PairRunner::Measured PairRunner::between(const Edge& first, const Edge& last, double dilation) {
+  const Counters& before = first.counters;
+  const Counters& after = last.counters;
+  const Nanoseconds real_time = last.visit.time - first.visit.time;
+  Measured measured{.totals = after.totals.since(before.totals)};
+  Window& window = measured.window;
+  window = {.start = first.visit.time,
+            .real_time = real_time,
+            .delay = from_seconds(to_seconds(real_time) * (1 - 1 / dilation)),
+            .in_target = measured.totals.in_target};
+  const std::deque<EndedRequest> requests = subject_.take_requests();
+  for (PointId point = 0; point < before.points.size(); ++point) {
+    Reading reading{.point = point,
+                    .visits = after.points[point].visits - before.points[point].visits,
+                    .virtual_time = std::max(0ns, after.virtual_time - before.virtual_time),
+                    .in_flight = std::max(0ns, after.points[point].in_flight - before.points[point].in_flight)};
+    if (point == primary_ && subject_.profile().points[point].kind == PointKind::kThroughput) {
+      reading.visits = last.visit.number - first.visit.number;
+      reading.virtual_time = std::max(0ns, window.real_time - window.delay);
+    }
+    std::vector<Nanoseconds> latencies;
+    for (const EndedRequest& request : requests) {
+      if (request.point == point && request.time > window.start && request.time <= last.visit.time)
+        latencies.push_back(request.virtual_latency);
+    }
+    std::ranges::sample(latencies, std::back_inserter(reading.latencies), kLatenciesPerReading, random_);
+    window.readings.push_back(std::move(reading));
+  }
+  measured.load.visits = after.points[primary_].visits - before.points[primary_].visits;
+  for (const auto& [tid, earlier] : before.threads) {
+    const auto later = after.threads.find(tid);
+    if (later == after.threads.end() || later->second.calls < earlier.calls) continue;
+    measured.load.threads[tid] = {later->second.work - earlier.work, later->second.calls - earlier.calls};
+  }
+  return measured;
+}
+
+WindowSize PairRunner::size_for(const protocol::Pace& pace, int washout) {
+  const Nanoseconds reaction = subject_.traits().reaction_time;
+  if (pace.fine_period == 0) return size_window(*interval_, std::max(latency_, reaction), busy_threads_, washout);
+  // Fine ticks give many samples, so their windows need last no longer in real time than others do.
+  const double slowness = checker_.method().grain().least_dilation();
+  const auto slowed = [=](Nanoseconds time) { return from_seconds(to_seconds(time) * slowness); };
+  return size_window(slowed(*interval_), std::max(slowed(latency_), reaction), busy_threads_, washout);
+}
+
+std::optional<PairRunner::Measured> PairRunner::measure(const protocol::Pace& pace, Setting setting, int washout) {
+  const WindowSize size = size_for(pace, washout);
+  const WindowSize start = std::exchange(setting_, setting) == setting ? size_for(pace, 0) : size;
+  if (pace.dilates() && stretched_since_ == 0ns) stretched_since_ = subject_.now();
+  // A pause that is put off to the end of a long segment could pass the end of a request that makes no call.
+  subject_.set_pace(pace, subject_.traits().has_bare_latency ? 0ns : *interval_);
+  is_resting_ = pace.is_plain();
+  const Counters now = subject_.counters();
+  // The next visit is most likely the first of a bunch. A random few more give each place in it the same chance.
+  const std::uint64_t dither = random_() % std::clamp<std::uint64_t>(busy_threads_ / 2, 1, size.visits);
+  const double slowness = std::max(pace.dilation(), 1.0 + pace.added_to_target);
+  const std::optional<Edge> first = await_edge(now.points[primary_].last_number + start.lead_in + dither, slowness);
+  const std::optional<Edge> last = first ? await_edge(first->visit.number + size.visits, slowness) : std::nullopt;
+  if (!last || last->counters.lapses != now.lapses) return std::nullopt;
+  subject_.wait({});  // For the records of the last requests.
+  return between(*first, *last, pace.dilation());
+}
+
+void PairRunner::let_catch_up() {
+  const Nanoseconds since = std::exchange(stretched_since_, 0ns);
+  if (!has_lost_slack_ || since == 0ns || !slack_.exists()) return;
+  rest();
+  const Nanoseconds end = subject_.now() + kLongestCatchUp * (subject_.now() - since);
+  for (bool is_back = false; !is_back && subject_.is_live() && subject_.now() < end;) {
+    const ThreadTotals before = subject_.counters().totals;
+    const Nanoseconds look = std::min(end, subject_.now() + std::max<Nanoseconds>(slack_.telling_time(), 2ms));
+    while (subject_.now() < look && subject_.wait(std::min<Nanoseconds>(look - subject_.now(), 20ms))) {
+    }
+    is_back = Slack::is_back_in(subject_.counters().totals.since(before).outside_waits);
+  }
+}
+
+PairRunner::MeasuredCheck PairRunner::measure_check(const Trial& trial, const Method& method) {
+  let_catch_up();
+  MeasuredCheck windows{.plain = measure({}, {}, 0),
+                        .slowdown = has_lost_slack_ ? kSlowdownWithinSlack : kUsualSlowdown};
+  if (windows.plain && method.wants_slowdown(trial))
+    windows.slowed = measure(method.slowdown_pace(windows.slowdown, trial.speedup), {}, 0);
+  return windows;
+}
+
+void PairRunner::add_checks(const Trial& trial, const Method& method, const MeasuredCheck& windows,
+                            const Measured& control) {
+  if (!windows.plain) return;
+  const Window& plain = windows.plain->window;
+  slack_.observe_plain(windows.plain->totals.outside_waits, windows.plain->load.visits, plain.real_time);
+  const auto rate = [](const Measured& measured) {
+    return measured.load.visits / to_seconds(measured.window.real_time);
+  };
+  const double due_rate =
+      rate(*windows.plain) * (1 - to_seconds(control.window.delay) / to_seconds(control.window.real_time));
+  const bool keeps_rate = slack_.exists() && rate(control) > (rate(*windows.plain) + due_rate) / 2;
+  const bool has_slack = keeps_rate || has_lost_slack_;
+  if (has_slack) subject_.avoid_scheduler_ticks();
+  CheckWindows check{
+      .plain = plain, .slowdown = windows.slowdown, .has_slack = has_slack, .has_peers = busy_threads_ > 1};
+  if (windows.slowed) check.slowed = windows.slowed->window;
+  checker_.add(trial, method, control.window, check, interval());
+}
+
+void PairRunner::note_baseline(const Window& baseline) {
+  constexpr int kMemory = 4;
+  // The first watch may have seen the program start up.
+  baselines_seen_ = std::min(baselines_seen_ + 1, kMemory);
+  Nanoseconds latency{};
+  for (const Reading& reading : baseline.readings) {
+    if (reading.visits == 0) continue;
+    latency = std::max(latency, reading.in_flight / static_cast<std::int64_t>(reading.visits));
+    if (reading.point != primary_) continue;
+    *interval_ += ((baseline.real_time - baseline.delay) / static_cast<std::int64_t>(reading.visits) - *interval_) /
+                  baselines_seen_;
+    interval_ = std::max(*interval_, 1ns);
+  }
+  latency_ += (latency - latency_) / kMemory;
+}
+
+void PairRunner::judge_backlog(const Pair& pair, const Measured& baseline, const Measured& experiment) {
+  Washout& washout = washouts_[pair.target];
+  washout.judge.observe(baseline.load, experiment.load);
+  // Long windows are dear, so they are for targets whose result will be published.
+  if (pair.role != Role::kConfirm || !washout.judge.sees_backlog()) return;
+  if (can_lengthen_washout(*interval_, washout.level)) {
+    washout = {.level = washout.level + 1};
+    return;
+  }
+  const std::string& name = subject_.profile().targets[pair.target].name;
+  subject_.profile().warn(
+      {.message = "speeding up " + name +
+                  " shifts work between threads for longer than a window lasts, as when a queue "
+                  "never settles. Its gain may hold only until that queue is empty or full.\n"
+                  "  Bound the queue, or use --repeat with no progress point to measure whole runs.",
+       .target = name});
+}
+
+std::optional<Pair> PairRunner::run(const Trial& trial) {
+  if (!subject_.aim_at(trial.target)) {
+    subject_.wait(1ms);
+    return std::nullopt;
+  }
+  const Method method = checker_.choose_method(*interval_);
+  const int washout = washouts_[trial.target].level;
+  const Setting faster = trial.speedup == 0 ? Setting{} : Setting{trial.target, trial.speedup};
+  // With a long lead-in, starting as the last pair ended saves one. The order then alternates, which cancels drift too.
+  const bool baseline_first = washout > 0 ? setting_ != faster : trial.baseline_first;
+  const bool checks = checker_.method().is_check_due(trial);
+  MeasuredCheck check;
+  std::optional<Measured> baseline;
+  std::optional<Measured> experiment;
+  const auto measure_baseline = [&] {
+    baseline = measure(method.control_pace(trial.speedup), {}, washout);
+    if (baseline) has_lost_slack_ = slack_.is_lost_in(baseline->totals.outside_waits, baseline->load.visits);
+    return baseline.has_value();
+  };
+  if (baseline_first && checks) check = measure_check(trial, method);
+  if (interval_ && (!baseline_first || measure_baseline()))
+    experiment = measure(method.experiment_pace(trial.speedup), faster, washout);
+  if (experiment && !baseline_first && measure_baseline() && checks) check = measure_check(trial, method);
+  if (!baseline || !experiment || washout == 0) rest();
+  if (!baseline || !experiment) return std::nullopt;
+
+  const Pair pair{.target = trial.target,
+                  .speedup = trial.speedup,
+                  .role = trial.role,
+                  .washout = washout,
+                  .grain = method.level(),
+                  .baseline = baseline->window,
+                  .experiment = experiment->window};
+  subject_.profile().pairs.push_back(pair);
+  if (interval_) learn_from(pair, *baseline, *experiment);
+  if (interval_) add_checks(trial, method, check, *baseline);
+  subject_.catch_up();
+  if (has_lost_slack_) let_catch_up();
+  return pair;
+}
+
+void PairRunner::learn_from(const Pair& pair, const Measured& baseline, const Measured& experiment) {
+  note_baseline(pair.baseline);
+  busy_threads_ =
+      std::ranges::count_if(baseline.load.threads, [](const auto& thread) { return thread.second.work > 0ns; });
+  for (const Measured* const measured : {&baseline, &experiment})
+    checker_.method().observe_window(measured->totals, measured->load.visits, *interval_);
+  if (pair.speedup > 0) judge_backlog(pair, baseline, experiment);
+}
+
+void PairRunner::rest() {
+  if (!std::exchange(is_resting_, true)) subject_.set_pace({}, {});
+  setting_ = {};
+}
+
+}  // namespace causal::experiments

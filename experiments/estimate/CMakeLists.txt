@@ -1,0 +1,1 @@
+causal_layer(USES libcausal/profile LINKS Eigen3::Eigen)

@@ -1,0 +1,1 @@
+causal_layer(USES wallclock/usage experiments/targets experiments/engine)

@@ -1,0 +1,61 @@
+#pragma once
+
+#include <map>
+#include <optional>
+#include <vector>
+
+#include "experiments/plan/planner.h"
+#include "experiments/targets/hot_code.h"
+#include "libcausal/process/experiment_publisher.h"
+
+namespace causal::experiments {
+
+/// The targets that samples suggest, for a run in which the user named none.
+class FoundTargets {
+ public:
+  FoundTargets(symbols::Symbolizer& symbolizer, Profile& profile)
+      : symbolizer_(symbolizer), profile_(profile), code_(symbolizer) {}
+
+  /// `time` and `now` count from when progress began.
+  void add(const process::Record& record, const Sample& sample, Nanoseconds time);
+  /// `pace` is virtual over real time so far, and `unit` the time between visits.
+  void offer_to(Planner& planner, Nanoseconds now, double pace, Nanoseconds unit);
+  void publish_phases(Nanoseconds now);
+
+  /// Nothing for a target that is not one of these.
+  std::optional<process::TargetClause> clause_of(TargetId target);
+  [[nodiscard]] HotCode& code() { return code_; }
+
+ private:
+  struct Found {
+    Spot* spot = nullptr;    ///< Null for a class.
+    Spot* caller = nullptr;  ///< A line or function that must be further out.
+    const double* time = nullptr;
+    process::TargetClause clause;
+    std::size_t hosts_searched = 0;
+    double published_phase = 1;
+  };
+
+  struct Class {
+    double time = 0;
+    process::TargetClause clause;
+  };
+
+  void find_spots(bool lines, Nanoseconds now);
+  void find_classes(Nanoseconds now);
+  void refine(TargetId leader);
+  [[nodiscard]] bool is_worth_a_trial(const Spot& function, Nanoseconds now) const;
+  std::string name_of(const Spot& spot);
+  void enlist(Spot& spot, Spot* caller, const double& time, const std::string& refines);
+  std::vector<AddressRange> ranges_of(const Spot& spot, bool must_own);
+
+  symbols::Symbolizer& symbolizer_;
+  Profile& profile_;
+  HotCode code_;
+  std::map<TargetId, Found> found_;
+  std::set<std::pair<const Spot*, const Spot*>> enlisted_;
+  std::map<std::string, Class> classes_;
+  std::map<std::string, std::size_t> lines_enlisted_;  ///< By function.
+};
+
+}  // namespace causal::experiments

@@ -1,0 +1,145 @@
+#include "experiments/targets/named_targets.h"
+
+#include <fnmatch.h>
+
+#include <algorithm>
+#include <boost/algorithm/string/case_conv.hpp>
+
+#include "libcausal/base/error.h"
+
+namespace causal::experiments {
+namespace {
+
+using protocol::WaitKind;
+
+WaitKind parse_wait_class(const std::string& text) {
+  for (const WaitKind kind : {WaitKind::kDisk, WaitKind::kNetwork, WaitKind::kSleep}) {
+    if (wait_class_name(kind) == "waits:" + boost::to_lower_copy(text)) return kind;
+  }
+  throw Error("--waits takes disk, network or sleep, not '" + text + "'.");
+}
+
+bool has_frame_in(std::span<const CodeAddress> stack, const std::vector<AddressRange>& ranges) {
+  return std::ranges::any_of(stack, [&](CodeAddress address) {
+    const auto range = std::ranges::upper_bound(ranges, address, {}, &AddressRange::end);
+    return range != ranges.end() && range->begin <= address;
+  });
+}
+
+}  // namespace
+
+std::string wait_class_name(WaitKind kind) {
+  return kind == WaitKind::kDisk      ? "waits:disk"
+         : kind == WaitKind::kNetwork ? "waits:network"
+         : kind == WaitKind::kSleep   ? "waits:sleep"
+                                      : "";
+}
+
+bool matches_thread(const std::string& glob, const std::string& name) {
+  return glob == name || fnmatch(glob.c_str(), name.c_str(), 0) == 0;
+}
+
+TargetId intern_target(Profile& profile, const Target& target) {
+  const auto found = std::ranges::find_if(
+      profile.targets, [&](const Target& known) { return known.kind == target.kind && known.name == target.name; });
+  if (found != profile.targets.end()) return found - profile.targets.begin();
+  profile.targets.push_back(target);
+  return profile.targets.size() - 1;
+}
+
+std::vector<std::size_t> NamedTargets::add(const TargetNames& names) {
+  std::vector<std::size_t> indexes;
+  for (const std::string& text : names.lines) {
+    const std::optional<program::SourceLine> line = program::parse_source_line(text);
+    if (!line) throw Error("--line needs FILE:LINE, such as server.cpp:42, not '" + text + "'.");
+    indexes.push_back(add({.target = {.kind = TargetKind::kLine, .line = line->line}, .asked = text, .line = line}));
+  }
+  for (const std::string& name : names.functions) {
+    indexes.push_back(add({.target = {.kind = TargetKind::kFunction, .name = name}, .asked = name}));
+  }
+  for (const std::string& text : names.waits) {
+    const WaitKind kind = parse_wait_class(text);
+    const std::string name = wait_class_name(kind);
+    indexes.push_back(
+        add({.target = {.kind = TargetKind::kClass, .name = name}, .asked = name, .clause = {.only_wait = kind}}));
+  }
+  for (const std::string& glob : names.threads) {
+    if (glob.empty()) throw Error("--thread needs a thread's name, or a glob such as 'worker*'.");
+    const std::string name = "thread:" + glob;
+    indexes.push_back(
+        add({.target = {.kind = TargetKind::kClass, .name = name}, .asked = name, .clause = {.threads = glob}}));
+  }
+  update();
+  return indexes;
+}
+
+std::size_t NamedTargets::add(Entry entry) {
+  const auto known = std::ranges::find_if(entries_, [&](const Entry& other) {
+    return other.target.kind == entry.target.kind && other.asked == entry.asked;
+  });
+  if (known != entries_.end()) return known - entries_.begin();
+  entries_.push_back(std::move(entry));
+  return entries_.size() - 1;
+}
+
+void NamedTargets::update() {
+  for (Entry& entry : entries_) {
+    const bool is_class = entry.target.kind == TargetKind::kClass;
+    for (; !is_class && entry.modules_seen < modules_.ids().size(); ++entry.modules_seen) {
+      const ModuleId module = modules_.ids()[entry.modules_seen];
+      // The system's libraries can have much debug information, and are not what a name that was found means.
+      if (entry.clause.code.empty() || modules_.is_own(module)) seek(entry, module);
+    }
+    if (!entry.id && (is_class || !entry.clause.code.empty())) entry.id = intern_target(profile_, entry.target);
+  }
+}
+
+void NamedTargets::seek(Entry& entry, ModuleId module) {
+  symbols::Symbolizer& symbolizer = modules_.symbolizer();
+  if (symbolizer.module_name(module).starts_with("libcausal")) return;
+  Target& target = entry.target;
+  std::vector<AddressRange> found;
+  if (entry.line) {
+    symbols::LineMatch match = symbolizer.line_ranges(module, entry.line->file, entry.line->line);
+    if (match.ranges.empty()) return entry.misses.add(match);
+    if (target.file.empty()) target.file = match.files.front();
+    target.name = program::display_path(target.file) + ':' + std::to_string(target.line);
+    entry.copies += std::ranges::count_if(match.files, [&](const std::string& file) { return file != target.file; });
+    found = std::move(match.ranges);
+  } else {
+    symbols::FunctionMatch match = symbolizer.function_ranges(module, entry.asked);
+    if (match.ranges.empty()) return entry.misses.add(match);
+    if (target.function.empty()) target.function = match.names.front();
+    entry.copies +=
+        std::ranges::count_if(match.names, [&](const std::string& name) { return name != target.function; });
+    found = std::move(match.ranges);
+  }
+  for (const Frame& frame : symbolizer.frames_at(found.front().begin)) {
+    const bool is_it =
+        entry.line ? frame.line == target.line && frame.file == target.file : frame.function == target.function;
+    if (is_it && target.module.empty()) {
+      target = {target.kind, target.name, frame.file, frame.line, frame.function, frame.module};
+    }
+  }
+  found.insert(found.end(), entry.clause.code.begin(), entry.clause.code.end());
+  entry.clause.code = symbols::merged(std::move(found));
+}
+
+void NamedTargets::count(const process::Record& record, const std::string& thread_name) {
+  for (Entry& entry : entries_) {
+    const process::TargetClause& clause = entry.clause;
+    const bool belongs = !clause.threads.empty() ? matches_thread(clause.threads, thread_name)
+                         : clause.only_wait != WaitKind::kNone
+                             ? record.header.detail == static_cast<std::uint8_t>(clause.only_wait)
+                             : has_frame_in(record.payload, clause.code);
+    if (belongs)
+      (process::can_be_sped_up(record.header) ? entry.time : entry.peer_wait) += Nanoseconds(record.header.value);
+  }
+}
+
+std::string NamedTargets::explain_absence(const Entry& entry) {
+  return entry.line ? entry.misses.explain_line("--line", *entry.line)
+                    : entry.misses.explain_function("--function", entry.asked);
+}
+
+}  // namespace causal::experiments

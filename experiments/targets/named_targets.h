@@ -1,0 +1,68 @@
+#pragma once
+
+#include <map>
+#include <vector>
+
+#include "libcausal/process/experiment_publisher.h"
+#include "libcausal/process/record.h"
+#include "libcausal/program/code_search.h"
+#include "libcausal/program/module_roster.h"
+
+namespace causal::experiments {
+
+/// Targets by name. Each entry is one target.
+struct TargetNames {
+  std::vector<std::string> lines;      ///< FILE:LINE
+  std::vector<std::string> functions;  ///< NAME or MODULE:NAME
+  std::vector<std::string> waits;      ///< `disk`, `network` or `sleep`
+  std::vector<std::string> threads;    ///< Globs on thread names.
+
+  [[nodiscard]] bool empty() const { return lines.empty() && functions.empty() && waits.empty() && threads.empty(); }
+};
+
+/// `waits:disk` and its like, for the kinds of wait that can be a target. Empty for the others.
+std::string wait_class_name(protocol::WaitKind kind);
+
+/// Reuses the entry of the same kind and name.
+TargetId intern_target(Profile& profile, const Target& target);
+
+/// The targets that the user named. Each is sought in every module, also in those that are loaded late.
+class NamedTargets {
+ public:
+  struct Entry {
+    Target target;
+    std::string asked;  ///< As the user wrote it.
+    std::optional<program::SourceLine> line;
+    process::TargetClause clause;
+    program::NearMisses misses;
+    std::size_t modules_seen = 0;
+    std::optional<TargetId> id;  ///< Once it is found.
+    std::size_t copies = 0;      ///< The other files or functions that the name fits too.
+    Nanoseconds time{};          ///< In samples that can be sped up.
+    Nanoseconds peer_wait{};     ///< In waits for other threads, which cannot.
+  };
+
+  NamedTargets(program::ModuleRoster& modules, Profile& profile) : modules_(modules), profile_(profile) {}
+
+  /// Returns the indexes of their entries. Throws `Error` for a name of the wrong form.
+  std::vector<std::size_t> add(const TargetNames& names);
+  /// Looks in modules that are new.
+  void update();
+  void count(const process::Record& record, const std::string& thread_name);
+
+  [[nodiscard]] const std::vector<Entry>& entries() const { return entries_; }
+  /// For an entry that has not been found.
+  [[nodiscard]] static std::string explain_absence(const Entry& entry);
+
+ private:
+  std::size_t add(Entry entry);
+  void seek(Entry& entry, ModuleId module);
+
+  program::ModuleRoster& modules_;
+  Profile& profile_;
+  std::vector<Entry> entries_;
+};
+
+bool matches_thread(const std::string& glob, const std::string& name);
+
+}  // namespace causal::experiments

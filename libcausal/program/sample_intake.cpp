@@ -1,0 +1,75 @@
+#include "libcausal/program/sample_intake.h"
+
+#include <algorithm>
+
+namespace causal::program {
+namespace {
+
+Activity activity_of(const protocol::RecordHeader& header) {
+  using protocol::RecordKind;
+  if (header.kind == RecordKind::kUserSample) return Activity::kUser;
+  if (header.kind == RecordKind::kKernelSample) return Activity::kKernel;
+  if (header.kind == RecordKind::kAllocation) return Activity::kAllocation;
+  // In the order of `protocol::WaitKind`.
+  constexpr Activity kWaits[] = {Activity::kOtherWait, Activity::kLock,    Activity::kCondition,
+                                 Activity::kDisk,      Activity::kNetwork, Activity::kPipe,
+                                 Activity::kSleep,     Activity::kChild,   Activity::kOtherWait};
+  return kWaits[header.detail];
+}
+
+}  // namespace
+
+void SampleIntake::queue(const process::Record& record, ThreadId thread, Nanoseconds time) {
+  queued_.push_back({record.header, words_.size(), thread, time});
+  words_.insert(words_.end(), record.payload.begin(), record.payload.end());
+}
+
+bool SampleIntake::is_full() const {
+  constexpr std::size_t kMostQueued = 20'000;
+  return queued_.size() > kMostQueued;
+}
+
+/// False for a stack that names a module which does not exist.
+bool SampleIntake::list_modules(std::span<const CodeAddress> stack) {
+  return std::ranges::all_of(stack, [&](CodeAddress address) {
+    const ModuleId id = module_of(address);
+    if (id == kNoModule || (id < listed_.size() && listed_[id])) return true;
+    if (!modules_.is_known(id)) return false;
+    listed_[id] = true;
+    profile_.modules.push_back(modules_.symbolizer().info(id));
+    return true;
+  });
+}
+
+std::optional<StackId> SampleIntake::stack_of(const process::Record& record) {
+  if (!list_modules(record.payload)) return std::nullopt;
+  const bool truncated = (record.header.flags & protocol::kTruncatedStack) != 0;
+  const auto intern = [&] {
+    return modules_.symbolizer().intern(profile_.stacks, record.payload, record.header.pid, truncated);
+  };
+  // What lies outside every module differs between processes, and over time.
+  const bool has_jit_code =
+      std::ranges::any_of(record.payload, [](auto address) { return module_of(address) == kNoModule; });
+  return truncated || has_jit_code ? intern() : stacks_.get(record.payload, intern);
+}
+
+void SampleIntake::process() {
+  for (const Queued& queued : queued_) {
+    const process::Record record{queued.header, std::span(words_).subspan(queued.first_word, queued.header.words)};
+    const std::optional<StackId> stack = stack_of(record);
+    if (!stack) continue;
+    const Sample sample{.thread = queued.thread,
+                        .stack = *stack,
+                        .activity = activity_of(record.header),
+                        .time = queued.time,
+                        .weight = static_cast<double>(record.header.value),
+                        .idle = activity_of(record.header) == Activity::kChild};
+    ++count_;
+    if (observer_) observer_(record, sample);
+    if (sample.time >= keep_from_) profile_.samples.push_back(sample);
+  }
+  queued_.clear();
+  words_.clear();
+}
+
+}  // namespace causal::program

@@ -1,0 +1,156 @@
+#include "libcausal/program/thread_roster.h"
+
+#include <fcntl.h>
+#include <unistd.h>
+
+#include <cstring>
+
+#include "libcausal/process/proc_file.h"
+#include "libcausal/process/task_text.h"
+
+namespace causal::program {
+namespace {
+
+/// Past this many, threads share entries by name, so that a server which starts one for each request stays small.
+constexpr std::size_t kMaxOwnEntries = 20'000;
+
+/// The event is ours, not the program's: it costs the program no descriptor, and stops when we do.
+std::unique_ptr<process::PerfEvent> open_ticks(int tid, Nanoseconds period) {
+  perf_event_attr attributes{};
+  attributes.type = PERF_TYPE_SOFTWARE;
+  attributes.config = PERF_COUNT_SW_TASK_CLOCK;
+  attributes.sample_period = period.count();
+  attributes.exclude_kernel = 1;  // Also for root: a signal from within the kernel would interrupt the call.
+  attributes.remove_on_exec = 1;
+  auto event = std::make_unique<process::PerfEvent>(attributes, tid);
+  const f_owner_ex owner{F_OWNER_TID, tid};
+  const int descriptor = event->descriptor();
+  const bool signals = event->is_open() && fcntl(descriptor, F_SETOWN_EX, &owner) == 0 &&
+                       fcntl(descriptor, F_SETSIG, protocol::kTickSignal) == 0 &&
+                       fcntl(descriptor, F_SETFL, O_ASYNC) == 0;
+  return signals ? std::move(event) : nullptr;
+}
+
+std::optional<process::TaskStat> read_task(int pid, int tid) {
+  return process::parse_stat(process::read_whole(process::task_folder(pid, tid) + "/stat"));
+}
+
+}  // namespace
+
+LiveThread* ThreadRoster::find(int tid) {
+  const auto found = live_.find(tid);
+  return found == live_.end() ? nullptr : &found->second;
+}
+
+ThreadId ThreadRoster::shared_entry(int pid, const std::string& name) {
+  if (profile_.threads.size() >= kMaxOwnEntries) pid = 0;
+  const std::string kept_name = profile_.threads.size() >= 2 * kMaxOwnEntries ? "[other threads]" : name;
+  const auto [entry, is_new] = shared_entries_.try_emplace({pid, kept_name}, profile_.threads.size());
+  if (is_new) profile_.threads.push_back({.pid = pid, .name = kept_name});
+  return entry->second;
+}
+
+void ThreadRoster::add(const protocol::RecordHeader& start, Nanoseconds time, const std::string* brief_name) {
+  if (start.value >= protocol::Shared::kMaxThreads || live_.size() >= 2 * protocol::Shared::kMaxThreads) return;
+  protocol::ThreadSlot* const slot = &shared_.slots[start.value];
+  if (LiveThread* const known = find(start.tid); known != nullptr && known->pid == start.pid) {
+    // It has called `exec`. It is the same thread to the kernel, whose counters run on.
+    const LiveThread before = *known;
+    const bool shares_entry = details_[start.tid].shares_entry;
+    remove(start.tid);
+    LiveThread& thread = live_[start.tid] = before;
+    thread.slot = slot;
+    details_[start.tid].shares_entry = shares_entry;
+    refresh(thread);
+    return;
+  }
+  remove(start.tid);
+  const std::string name =
+      brief_name != nullptr ? *brief_name : read_task(start.pid, start.tid).value_or(process::TaskStat{}).name;
+  const bool shares_entry = brief_name != nullptr || profile_.threads.size() >= kMaxOwnEntries;
+  const ThreadId id = shares_entry ? shared_entry(start.pid, name) : profile_.threads.size();
+  if (!shares_entry) profile_.threads.push_back({start.pid, start.tid, name});
+  live_[start.tid] = {.pid = start.pid, .tid = start.tid, .id = id, .started = time, .slot = slot};
+  details_[start.tid].shares_entry = shares_entry;
+}
+
+void ThreadRoster::rename(LiveThread& thread, const std::string& name) {
+  if (name.empty() || profile_.threads[thread.id].name == name) return;
+  if (details_[thread.tid].shares_entry) {
+    thread.id = shared_entry(thread.pid, name);
+  } else {
+    profile_.threads[thread.id].name = name;
+  }
+}
+
+void ThreadRoster::remove(int tid) {
+  const LiveThread* const thread = find(tid);
+  if (thread == nullptr) return;
+  details_.erase(tid);
+  // All but the first field, which says that the slot is free.
+  constexpr std::size_t kAfterTid = sizeof(protocol::ThreadSlot::tid);
+  std::memset(reinterpret_cast<char*>(thread->slot) + kAfterTid, 0, sizeof(protocol::ThreadSlot) - kAfterTid);
+  thread->slot->tid.store(0, std::memory_order_release);
+  live_.erase(tid);
+}
+
+void ThreadRoster::note_busy(const LiveThread& thread, const process::ProcessTree& tree) {
+  Details& details = details_[thread.tid];
+  if (!std::exchange(details.was_busy, true)) refresh(live_.at(thread.tid));
+  if (!wants_perf_ || perf_period_ == Nanoseconds{} || std::exchange(details.tried_perf, true)) return;
+  // The ids came from the program, and must not make us signal a stranger.
+  if (!tree.contains(thread.pid) || !read_task(thread.pid, thread.tid)) return;
+  details.ticks = open_ticks(thread.tid, perf_period_);
+  thread.slot->has_perf_ticks.store(details.ticks != nullptr);
+  has_used_perf_ = has_used_perf_ || details.ticks != nullptr;
+}
+
+bool ThreadRoster::refresh(LiveThread& thread) {
+  const std::optional<process::TaskStat> task = read_task(thread.pid, thread.tid);
+  if (!task) return false;
+  rename(thread, task->name);
+  details_[thread.tid].cpu =
+      from_seconds(static_cast<double>(task->user_ticks + task->kernel_ticks) / sysconf(_SC_CLK_TCK));
+  return !task->has_ended();
+}
+
+/// Among busy cores, a thread that works in short bursts gets its turn just after a tick, and is gone before the next.
+void ThreadRoster::check_ticks(const LiveThread& thread, const process::ProcessTree& tree) {
+  // Chance alone seldom leaves a thread so far behind.
+  constexpr std::chrono::milliseconds kEnoughToJudge(100);
+  constexpr double kLeastTickedShare = 0.4;
+  const Details& details = details_[thread.tid];
+  if (period_ == Nanoseconds{} || details.cpu < kEnoughToJudge) return;
+  const double ticked = to_seconds(Nanoseconds(thread.slot->ticked.load())) + to_seconds(period_);
+  if (ticked >= kLeastTickedShare * to_seconds(details.cpu)) return;
+  want_perf();
+  note_busy(thread, tree);
+  if (!details.ticks) missed_thread_ = profile_.threads[thread.id].name;
+}
+
+void ThreadRoster::note_end(const LiveThread& thread, bool process_exits) {
+  if (!process_exits) return remove(thread.tid);
+  exiting_.push_back(thread.tid);
+}
+
+void ThreadRoster::sweep(const process::ProcessTree& tree) {
+  constexpr std::size_t kThreadsPerSweep = 16;
+  // A thread that was found dead goes one sweep later, when its last records have been read.
+  for (const int tid : std::exchange(dead_, {})) {
+    if (LiveThread* const thread = find(tid); thread != nullptr && !refresh(*thread)) remove(tid);
+  }
+  dead_ = std::exchange(exiting_, {});
+
+  auto entry = live_.upper_bound(swept_up_to_);
+  for (std::size_t left = std::min(kThreadsPerSweep, live_.size()); left > 0; --left, ++entry) {
+    if (entry == live_.end()) entry = live_.begin();
+    swept_up_to_ = entry->first;
+    refresh(entry->second) ? check_ticks(entry->second, tree) : dead_.push_back(entry->first);
+  }
+}
+
+void ThreadRoster::clear() {
+  while (!live_.empty()) remove(live_.begin()->first);
+}
+
+}  // namespace causal::program

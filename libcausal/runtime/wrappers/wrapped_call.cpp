@@ -1,0 +1,97 @@
+#include "libcausal/runtime/wrappers/wrapped_call.h"
+
+#include "libcausal/runtime/stretching/virtual_clock.h"
+#include "libcausal/runtime/stretching/wakes.h"
+
+namespace causal::runtime {
+namespace {
+
+void report_waker(const Thread& thread, const Call& call) {
+  thread.slot->report_waker.store(false, kRelaxed);
+  const int waker = call.kind == WaitKind::kSleep ? 0 : wake_of(call.object).tid.load(kRelaxed);
+  send({.kind = protocol::RecordKind::kWaitEnd,
+        .detail = static_cast<std::uint8_t>(call.kind),
+        .tid = thread.tid,
+        .time = now(),
+        .value = waker == thread.tid ? 0 : waker});
+}
+
+}  // namespace
+
+Thread* enter(const Call& call) {
+  Thread* const thread = locals.thread;
+  if (thread == nullptr) return nullptr;
+  if (is_experimenting()) {
+    if (is_abandoned(thread->stretching.clock.now()) || !thread->try_occupy()) return nullptr;
+    begin_call(*thread, call);
+    thread->vacate();
+  } else if (call.wakes) {
+    note_waker(*thread, call.object);
+  }
+  thread->slot->wait_object.store(reinterpret_cast<std::uintptr_t>(call.object), kRelaxed);
+  thread->slot->wait_kind.store(call.kind, kRelaxed);
+  return thread;
+}
+
+void leave(Thread& thread, const Call& call) {
+  thread.slot->wait_kind.store(WaitKind::kNone, kRelaxed);
+  if (thread.slot->report_waker.load(kRelaxed)) report_waker(thread, call);
+  if (!is_experimenting() || !thread.try_occupy()) return;
+  thread.stretching.call.descriptor = call.descriptor;
+  end_call(thread);
+  thread.vacate();
+}
+
+void before_sleep() {
+  Thread* const thread = locals.thread;
+  if (thread == nullptr || !is_experimenting() || !thread->try_occupy()) return;
+  stretch_before_sleep(*thread);
+  thread->vacate();
+}
+
+void pass_site(std::uint64_t site) {
+  Thread* const thread = locals.thread;
+  if (thread == nullptr || !is_experimenting() || !thread->try_occupy()) return;
+  stretch_at_site(*thread, site);
+  thread->vacate();
+}
+
+TimedWait::TimedWait(Call& call, const Timeout& timeout) : timeout_(timeout) {
+  if (!is_experimenting() || timeout.time == nullptr || !is_valid(*timeout.time)) return;
+  duration_ = to_nanos(*timeout.time);
+  if (!timeout.is_absolute) {
+    if (process.settings.virtual_clock) virtual_deadline_ = read_virtual_clock(CLOCK_MONOTONIC) + duration_;
+    return;
+  }
+  is_translated_ = call.keeps_deadline = is_virtual(timeout.clock);
+  const Nanos deadline = is_translated_ ? to_real_time(timeout.clock, duration_) : duration_;
+  next_ = to_timespec(deadline);
+  const int error = errno;
+  duration_ = std::max<Nanos>(0, deadline - read_clock(timeout.clock));
+  errno = error;
+}
+
+const timespec* TimedWait::again(Thread* thread) {
+  Nanos more = 0;
+  if (thread != nullptr && duration_ > 0 && thread->try_occupy()) {
+    const std::atomic<Nanos>& in_target = thread->slot->totals.in_target;
+    const Nanos before = in_target.load(kRelaxed);
+    more = time_to_stretch(*thread, duration_);
+    // A wait that is sped up ends early, by any clock.
+    if (in_target.load(kRelaxed) - before > duration_ / 2) virtual_deadline_ = 0;
+    thread->vacate();
+  }
+  if (is_translated_) {
+    const Nanos deadline = to_nanos(*timeout_.time);
+    next_ = to_timespec(to_real_time(timeout_.clock, deadline));
+    return read_virtual_clock(timeout_.clock) < deadline ? &next_ : nullptr;
+  }
+  // The program can read the virtual clock, so earlier windows count too.
+  if (more <= 0 && virtual_deadline_ != 0 && read_virtual_clock(CLOCK_MONOTONIC) < virtual_deadline_)
+    more = std::max<Nanos>(1, to_real_time(CLOCK_MONOTONIC, virtual_deadline_) - now());
+  if (more <= 0) return nullptr;
+  next_ = to_timespec(timeout_.is_absolute ? read_clock(timeout_.clock) + more : more);
+  return &next_;
+}
+
+}  // namespace causal::runtime

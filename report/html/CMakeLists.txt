@@ -1,0 +1,2 @@
+causal_layer(USES report/json)
+causal_embed_assets(report_html)

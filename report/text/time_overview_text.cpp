@@ -1,0 +1,86 @@
+#include <algorithm>
+
+#include "libcausal/base/figures.h"
+#include "report/text/time_text.h"
+
+namespace causal::report {
+namespace {
+
+struct UsageRow {
+  std::string name;
+  Usage usage;
+};
+
+/// Threads one by one while they are few; otherwise those of one name together.
+std::vector<UsageRow> usage_rows(const std::vector<ThreadTime>& threads) {
+  constexpr std::size_t kMaxRows = 12;
+  std::map<std::string, std::size_t> counts;
+  for (const ThreadTime& one : threads) ++counts[one.thread.name];
+  std::vector<UsageRow> rows;
+  std::map<std::string, std::size_t> row_of;
+  for (const auto& [thread, usage] : threads) {
+    if (threads.size() <= kMaxRows || counts[thread.name] == 1) {
+      rows.push_back({thread.name + (thread.tid > 0 ? " " + std::to_string(thread.tid) : ""), usage});
+      continue;
+    }
+    const auto [entry, is_new] = row_of.try_emplace(thread.name, rows.size());
+    if (is_new) rows.push_back({std::to_string(counts[thread.name]) + " × " + thread.name});
+    rows[entry->second].usage += usage;
+  }
+  if (rows.size() > kMaxRows) {
+    UsageRow rest{std::to_string(rows.size() - kMaxRows + 1) + " more"};
+    for (; rows.size() >= kMaxRows; rows.pop_back()) rest.usage += rows.back().usage;
+    rows.push_back(rest);
+  }
+  return rows;
+}
+
+std::vector<ColumnTable::Cell> usage_cells(const UsageRow& row, bool any_throttled, Ink ink) {
+  const double wall = to_seconds(wall_time(row.usage));
+  const auto part = [&](Nanoseconds time) -> ColumnTable::Cell {
+    const double percent = wall > 0 ? 100 * to_seconds(time) / wall : 0;
+    return {figures::percent(percent), percent < 0.05 ? Ink::kFaint : ink};
+  };
+  return {{row.name, ink},
+          {figures::duration(wall), ink},
+          {figures::duration(to_seconds(cpu_time(row.usage))), ink},
+          part(row.usage.user),
+          part(row.usage.kernel),
+          part(row.usage.blocked),
+          part(row.usage.runqueue - row.usage.throttled),
+          any_throttled ? part(row.usage.throttled) : ColumnTable::Cell{}};
+}
+
+std::string counters_sentence(const Usage& total) {
+  const auto number = [](std::uint64_t count) {
+    return count < 1000 ? std::to_string(count) : figures::amount(static_cast<double>(count));
+  };
+  std::string text = figures::counted(total.minor_faults + total.major_faults, "page fault") + " (" +
+                     std::to_string(total.major_faults) +
+                     " from disk); context switches: " + number(total.voluntary_switches) + " to wait, " +
+                     number(total.involuntary_switches) + " forced";
+  if (total.cycles == 0) return text;
+  return text + "; " + number(total.cycles) + " cycles, " + number(total.instructions) + " instructions, IPC " +
+         figures::fixed(static_cast<double>(total.instructions) / static_cast<double>(total.cycles), 2);
+}
+
+}  // namespace
+
+void write_time_overview(std::ostream& out, const TimeSummary& summary, const TextStyle& style) {
+  if (summary.threads.empty()) return;
+  const bool any_throttled = summary.total.throttled > Nanoseconds{};
+  ColumnTable table("lrrrrrrr", {"thread", "wall", "CPU", "user", "kernel", "blocked", "run queue", "throttled"});
+  if (summary.threads.size() > 1)
+    table.add_row(usage_cells({"all threads", summary.total}, any_throttled, Ink::kStrong));
+  for (const UsageRow& row : usage_rows(summary.threads)) table.add_row(usage_cells(row, any_throttled, Ink::kPlain));
+  table.write(out, style);
+  // Counters cannot be split by request.
+  if (summary.total.minor_faults + summary.total.voluntary_switches + summary.total.involuntary_switches > 0) {
+    write_paragraph(out, style, "  ", counters_sentence(summary.total), Ink::kFaint);
+  }
+  if (summary.bottleneck.empty()) return;
+  out << '\n';
+  write_paragraph(out, style, "", summary.bottleneck, Ink::kStrong);
+}
+
+}  // namespace causal::report

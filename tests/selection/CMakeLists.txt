@@ -1,0 +1,1 @@
+causal_unit_tests(selection selection)

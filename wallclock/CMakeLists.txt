@@ -1,1 +1,0 @@
-causal_component(wallclock causal_offcpu causal_unwind Threads::Threads)

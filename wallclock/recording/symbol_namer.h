@@ -1,0 +1,26 @@
+#pragma once
+
+#include "libcausal/profile/profile.h"
+#include "libcausal/symbols/symbolizer.h"
+#include "wallclock/stacks/stack_namer.h"
+
+namespace causal::wallclock {
+
+/// Names the stacks that are taken from outside a program, and lists their modules in its profile.
+class SymbolNamer : public StackNamer {
+ public:
+  SymbolNamer(symbols::Symbolizer& symbolizer, Profile& profile) : symbolizer_(symbolizer), profile_(profile) {}
+
+  ModuleId add_module(const ModuleFile& file) override;
+  AddressRange find_eh_frame(const ModuleFile& file) override;
+  StackId intern(std::span<const CodeAddress> innermost_first, int pid, bool truncated) override {
+    return symbolizer_.intern(profile_.stacks, innermost_first, pid, truncated);
+  }
+
+ private:
+  symbols::Symbolizer& symbolizer_;
+  Profile& profile_;
+  ModuleId last_id_ = 1 << 15;  ///< Above those that a runtime gives.
+};
+
+}  // namespace causal::wallclock

@@ -1,0 +1,68 @@
+#include "wallclock/sampler/process_follower.h"
+
+#include <unistd.h>
+
+#include <algorithm>
+
+namespace causal::wallclock {
+namespace {
+
+constexpr Nanoseconds kShortestScanGap = std::chrono::milliseconds(50);
+constexpr Nanoseconds kLongestScanGap = std::chrono::milliseconds(250);
+constexpr std::size_t kParentsPerScan = 4;
+
+}  // namespace
+
+ProcessFollower::ProcessFollower(Profile& profile, WallSampler& sampler, int pid, Start start, bool with_children)
+    : profile_(profile), sampler_(sampler), start_(start), with_children_(with_children), scanned_at_(sampler.now()) {
+  processes_.insert(pid);
+  for (std::size_t known = 0; known < processes_.size();) {
+    scan_threads(start == Start::kLaunched);
+    known = processes_.size();
+    for (const MeteredThread& thread : sampler_.active_threads()) adopt_children(thread);
+  }
+}
+
+void ProcessFollower::scan() {
+  if (sampler_.now() - scanned_at_ < std::clamp(10 * sampler_.period(), kShortestScanGap, kLongestScanGap)) return;
+  const std::vector<MeteredThread> active = sampler_.active_threads();
+  for (std::size_t count = std::min(active.size(), kParentsPerScan); count > 0; --count) {
+    adopt_children(active[next_parent_++ % active.size()]);
+  }
+  scan_threads(true);
+  scanned_at_ = sampler_.now();
+  std::erase_if(unannounced_, [&](const auto& entry) { return scanned_at_ - entry.second > 4 * kLongestScanGap; });
+}
+
+void ProcessFollower::adopt_children(const MeteredThread& parent) {
+  if (!with_children_) return;
+  for (const int child : children_of(process::task_folder(parent.pid, parent.tid))) {
+    if (child != getpid()) processes_.insert(child);
+  }
+}
+
+void ProcessFollower::scan_threads(bool are_new) {
+  for (const int pid : processes_) {
+    if (count_threads(pid) > sampler_.thread_count(pid)) list_threads(pid, are_new);
+  }
+  std::erase_if(processes_, [&](int pid) { return sampler_.thread_count(pid) == 0 && !unannounced_.contains(pid); });
+}
+
+void ProcessFollower::list_threads(int pid, bool are_new) {
+  for (const int tid : threads_of(pid)) {
+    if (sampler_.find(tid) != nullptr) continue;
+    const std::optional<process::TaskStat> stat =
+        process::parse_stat(process::read_whole(process::task_folder(pid, tid) + "stat"));
+    if (!stat || stat->has_ended() || sampler_.has_just_ended(tid)) continue;
+    Nanoseconds since = are_new ? (scanned_at_ + sampler_.now()) / 2 : sampler_.now();
+    if (start_ == Start::kLaunched) {
+      const auto [entry, is_first_sight] = unannounced_.try_emplace(tid, since);
+      if (is_first_sight) continue;
+      since = entry->second;
+    }
+    profile_.threads.push_back({pid, tid, stat->name});
+    sampler_.add({{pid, tid, since, are_new}, static_cast<ThreadId>(profile_.threads.size() - 1)});
+  }
+}
+
+}  // namespace causal::wallclock

@@ -1,0 +1,47 @@
+#pragma once
+
+#include <functional>
+
+#include "libcausal/process/proc_file.h"
+#include "libcausal/process/process_memory.h"
+#include "offcpu/classify.h"
+
+namespace causal::wallclock {
+
+/// Looks at one thread through /proc, and never signals or stops it.
+class ThreadProbe final : public offcpu::WaitProbe {
+ public:
+  enum class State : std::uint8_t { kRunning, kBlocked, kHidden, kEnded };  // kHidden: blocked, but we may not look.
+
+  ThreadProbe(int pid, int tid, std::function<bool(int)> is_thread);
+
+  State look();
+  /// What the last `look` that found the thread blocked saw.
+  [[nodiscard]] const offcpu::BlockedCall& call() const { return call_; }
+
+  offcpu::DescriptorKind descriptor_kind(int descriptor) override;
+  bool read(std::uint64_t address, std::span<std::byte> bytes) override;
+  bool is_thread(int tid) override;
+  int only_child() override;
+  std::string kernel_function() override { return process::read_whole(folder_ + "wchan"); }
+
+ private:
+  int tid_;
+  std::string folder_;
+  process::ProcFile call_file_;
+  offcpu::BlockedCall call_;
+  std::function<bool(int)> is_thread_;
+};
+
+/// The processes that one thread has started and not yet waited for.
+std::vector<int> children_of(const std::string& task_folder);
+
+/// The ids of a process's threads; none if it is gone.
+std::vector<int> threads_of(int pid);
+/// Far cheaper than listing them.
+std::size_t count_threads(int pid);
+
+/// From /proc/PID/task/TID/syscall. Nothing for a thread that is running or runnable.
+std::optional<offcpu::BlockedCall> parse_blocked_call(std::string_view text);
+
+}  // namespace causal::wallclock

@@ -1,0 +1,158 @@
+#include "wallclock/sampler/thread_watch.h"
+
+#include <algorithm>
+#include <cerrno>
+#include <utility>
+
+#include "offcpu/futex_wait.h"
+
+namespace causal::wallclock {
+
+ThreadWatch::ThreadWatch(const WatchedThread& thread, Shared& shared)
+    : thread_(thread),
+      shared_(shared),
+      timeline_(shared.tracker.add(thread.metered.pid, thread.metered.tid, thread.id)),
+      meter_(thread.metered),
+      probe_(thread.metered.pid, thread.metered.tid, [&shared](int tid) { return shared.tracker.is_live(tid); }),
+      seen_at_(thread.metered.since),
+      changed_at_(seen_at_),
+      settled_at_(seen_at_) {
+  if (thread.slot == nullptr) {
+    cpu_.emplace(thread.metered.pid, thread.metered.tid, meter_.schedule().cpu, timeline_, shared.cpu);
+  }
+}
+
+void ThreadWatch::rebind(ThreadId id, protocol::ThreadSlot* slot) {
+  if (id == thread_.id && slot == thread_.slot) return;
+  thread_.id = id;
+  thread_.slot = slot;
+  cpu_.reset();
+  shared_.tracker.set_id(thread_.metered.tid, id);
+}
+
+ThreadWatch::Seen ThreadWatch::glimpse() {
+  if (!meter_.poll()) return seen_ = Seen::kGone;
+  if (timeline_.open_block() != nullptr && meter_.schedule() == blocked_schedule_) return seen_ = Seen::kUnchanged;
+  const ThreadProbe::State state = probe_.look();
+  blocked_schedule_ =
+      state == ThreadProbe::State::kRunning ? process::Schedule{.cpu = Nanoseconds::min()} : meter_.schedule();
+  if (state == ThreadProbe::State::kEnded) return seen_ = Seen::kGone;
+  if (thread_.slot != nullptr) wrapped_call_ = {thread_.slot->wait_kind, thread_.slot->wait_object};
+  if (thread_.slot != nullptr && wrapped_call_.first != protocol::WaitKind::kNone) thread_.slot->report_waker = true;
+  if (state == ThreadProbe::State::kRunning) return seen_ = Seen::kRunning;
+  return seen_ = state == ThreadProbe::State::kHidden ? Seen::kHidden : Seen::kBlocked;
+}
+
+void ThreadWatch::study(Nanoseconds now, Nanoseconds reach) {
+  if (seen_ == Seen::kGone) return;
+  const Nanoseconds gap = std::clamp(now - std::exchange(seen_at_, now), Nanoseconds{}, reach);
+  if (seen_ == Seen::kUnchanged) {
+    const offcpu::Wait& wait = timeline_.open_block()->wait;
+    const bool may_change_hands = wait.kind == Activity::kLock && wait.object != 0;
+    timeline_.saw_unchanged(now, may_change_hands ? lock_holder(probe_.call(), probe_) : wait.holder);
+    return;
+  }
+  changed_at_ = now;
+  const std::optional<offcpu::Wait> wait = seen_ == Seen::kRunning ? wait_being_left() : read_wait();
+  if (wait) {
+    shared_.tracker.saw_blocked(thread_.metered.tid, now, gap, *wait);
+    if (cpu_) cpu_->saw_blocked(probe_.call(), wait->kind);
+  } else {
+    timeline_.saw_running(gap);
+  }
+  if (cpu_) cpu_->poll(meter_.schedule().cpu, seen_ == Seen::kRunning);
+}
+
+std::optional<offcpu::Wait> ThreadWatch::read_wait() {
+  constexpr std::size_t kCallsToRemember = 32;
+  const bool is_wrapped = wrapped_call_.first != protocol::WaitKind::kNone;
+  const std::optional<StackId> stack = seen_ == Seen::kHidden ? std::nullopt : read_stack();
+  if (seen_ == Seen::kHidden) {
+    shared_.was_refused = true;
+    return offcpu::Wait{.stack = offcpu::placeholder_stack(shared_.profile.stacks, "[blocked, stack not readable]"),
+                        .waker_expected = is_wrapped};
+  }
+  if (!stack) return std::nullopt;
+  offcpu::Wait wait = classify_wait(probe_.call(), shared_.profile.stacks, *stack, probe_);
+  wait.waker_expected =
+      is_wrapped && wait.kind != Activity::kDisk && wait.kind != Activity::kSleep && wait.kind != Activity::kPageFault;
+  if (wrapped_waits_.size() == kCallsToRemember) wrapped_waits_.clear();
+  if (is_wrapped) wrapped_waits_[wrapped_call_] = wait;
+  return wait;
+}
+
+std::optional<StackId> ThreadWatch::read_stack() {
+  constexpr std::size_t kStacksToRemember = 256;
+  const offcpu::BlockedCall& call = probe_.call();
+  const int tid = thread_.metered.tid;
+  process::StackMemory memory(tid, call.sp, stack_bytes_);
+  if (std::uint64_t word = 0; !memory(call.sp, word) && (errno == EPERM || errno == ENOSYS)) {
+    seen_ = Seen::kHidden;
+    return std::nullopt;
+  }
+  // A thread that has had another turn may have changed its stack under us. To drop the glimpse would shortchange
+  // brief waits, and the same call at the same depth has seldom come another way.
+  if (!meter_.poll() || meter_.schedule().turns != blocked_schedule_.turns) {
+    const auto recent = recent_stacks_.find({call.sp, call.pc});
+    return recent == recent_stacks_.end() ? std::nullopt : std::optional(recent->second);
+  }
+  blocked_schedule_ = meter_.schedule();
+
+  // The pc is past the instruction that entered the kernel, or at the one that faulted.
+  const unwind::Registers registers{.pc = call.pc, .sp = call.sp, .pc_is_exact = call.number < 0};
+  const StackId stack = shared_.cpu.unwinder.unwind(thread_.metered.pid, tid, registers, memory);
+  stack_bytes_ = std::max(memory.used(), stack_bytes_ / 2);
+  if (recent_stacks_.size() == kStacksToRemember) recent_stacks_.clear();
+  return recent_stacks_[{call.sp, call.pc}] = stack;
+}
+
+/// Waking a thread on an idle core can take 100 us in a virtual machine. The counters call that blocked time and /proc
+/// calls it running, so brief waits that another core ends would lose their share to the others.
+std::optional<offcpu::Wait> ThreadWatch::wait_being_left() const {
+  const auto known = wrapped_waits_.find(wrapped_call_);
+  return seldom_works_in_calls_ && known != wrapped_waits_.end() ? std::optional(known->second) : std::nullopt;
+}
+
+Usage ThreadWatch::take_usage(Nanoseconds time) {
+  return seen_ != Seen::kRunning && timeline_.open_block() != nullptr ? meter_.take_blocked(time) : meter_.take(time);
+}
+
+void ThreadWatch::settle() { account(take_usage(seen_at_), false); }
+
+void ThreadWatch::end(Nanoseconds time, const protocol::ThreadEnd* totals) {
+  time = std::max(time, settled_at_);
+  if (totals != nullptr) timeline_.saw_running(std::max(time - seen_at_, Nanoseconds{}));
+  account(totals != nullptr ? meter_.take(time, *totals) : take_usage(time), true);
+  shared_.tracker.end(thread_.metered.tid, time);
+}
+
+/// The runtime falls silent in a thread that becomes a static program, or that blocks its signal behind our back.
+void ThreadWatch::choose_cpu_source(const Usage& usage) {
+  const Nanoseconds silence = std::max<Nanoseconds>(std::chrono::milliseconds(100), 4 * shared_.cpu.period);
+  silent_cpu_ = timeline_.was_on_cpu_since(settled_at_) ? Nanoseconds{} : silent_cpu_ + usage.user;
+  if (cpu_ || silent_cpu_ < silence) return;
+  shared_.cpu.unwinder.code_changed(thread_.metered.pid);
+  cpu_.emplace(thread_.metered.pid, thread_.metered.tid, meter_.schedule().cpu, timeline_, shared_.cpu);
+}
+
+void ThreadWatch::saw_on_cpu(const offcpu::CpuPoint& point) {
+  cpu_.reset();
+  timeline_.saw_on_cpu(point);
+}
+
+void ThreadWatch::account(Usage usage, bool is_last) {
+  usage.thread = thread_.id;
+  choose_cpu_source(usage);
+  seldom_works_in_calls_ = 8 * usage.kernel < usage.blocked;
+  settled_at_ = usage.time;
+  shared_.usage.push_back(usage);
+  Profile& profile = shared_.profile;
+  if (cpu_) cpu_->weigher().settle(usage, is_last, profile.stacks, profile.samples);
+  for (Sample& sample : timeline_.settle(usage)) {
+    sample.thread = thread_.id;
+    profile.samples.push_back(sample);
+  }
+  if (cpu_ && !meter_.stat().name.empty()) profile.threads[thread_.id].name = meter_.stat().name;
+}
+
+}  // namespace causal::wallclock

@@ -1,0 +1,1 @@
+causal_layer(USES libcausal/unwind libcausal/profile libcausal/process LINKS Threads::Threads)

@@ -1,0 +1,44 @@
+// What watching a thread from outside needs to know about the processor. Defined in x86_64.cpp and aarch64.cpp.
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <optional>
+#include <span>
+
+#include "libcausal/unwind/processor.h"
+
+namespace causal::wallclock::outside {
+
+/// In the order of `mcontext_t`.
+using RegisterFile = std::array<std::uint64_t, unwind::processor::kRegisterCount>;
+
+/// perf's `sample_regs_user`, and what to make of the registers that it then records.
+std::uint64_t perf_register_mask();
+RegisterFile registers_from_perf(std::span<const std::uint64_t> recorded);
+
+/// A thread that ptrace has stopped on its way out of the kernel.
+struct StoppedThread {
+  RegisterFile registers{};
+  long call = -1;  ///< The system call that it is leaving, if any.
+  std::array<std::uint64_t, 6> arguments{};
+  long result = 0;
+};
+
+/// Whether a call that a stop has broken off can be made to start again. If not, no thread may be stopped.
+bool can_restart_calls();
+std::optional<StoppedThread> read_stopped_thread(int tid);
+void set_call_result(int tid, long result);
+
+/// The instruction before a return address.
+struct CallSite {
+  bool is_call = false;
+  std::optional<std::uint64_t> target;  ///< Of a direct call.
+};
+constexpr std::size_t kCallSiteBytes = 8;
+CallSite decode_call_site(const std::array<std::uint8_t, kCallSiteBytes>& before, std::uint64_t return_address);
+
+/// The space for locals that a function's first instructions reserve, or 0 if that cannot be told.
+std::uint64_t reserved_by_prologue(std::span<const std::uint8_t> code);
+
+}  // namespace causal::wallclock::outside

@@ -1,0 +1,29 @@
+#pragma once
+
+#include <span>
+#include <string>
+
+#include "libcausal/base/code_address.h"
+#include "libcausal/profile/stacks.h"
+
+namespace causal::wallclock {
+
+struct ModuleFile {
+  std::string path;     ///< As the process sees it.
+  std::string open_as;  ///< A way for us to reach the same file.
+  bool is_program = false;
+};
+
+/// Gives names to the addresses that unwinding finds.
+class StackNamer {
+ public:
+  virtual ~StackNamer() = default;
+
+  /// Asked once for each file.
+  virtual ModuleId add_module(const ModuleFile& file) = 0;
+  /// Where the file has its .eh_frame; empty if that cannot be told.
+  virtual AddressRange find_eh_frame(const ModuleFile& file) = 0;
+  virtual StackId intern(std::span<const CodeAddress> innermost_first, int pid, bool truncated) = 0;
+};
+
+}  // namespace causal::wallclock

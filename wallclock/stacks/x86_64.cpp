@@ -1,0 +1,83 @@
+#include "wallclock/stacks/processor.h"
+
+#ifdef __x86_64__
+#include <asm/perf_regs.h>
+#include <sys/ptrace.h>
+#include <sys/user.h>
+
+#include <cstddef>
+#include <cstring>
+
+namespace causal::wallclock::outside {
+namespace {
+
+std::int32_t int32_at(const std::uint8_t* bytes) {
+  std::int32_t value = 0;
+  std::memcpy(&value, bytes, sizeof value);
+  return value;
+}
+
+/// The length of `call *operand`, given the bytes after its opcode; 0 if they are of another instruction.
+std::size_t indirect_call_length(std::uint8_t modrm, std::uint8_t sib) {
+  const unsigned mode = modrm >> 6;
+  const unsigned operand = modrm & 7;
+  if (((modrm >> 3) & 7) != 2) return 0;
+  if (mode == 3) return 2;
+  const bool has_sib = operand == 4;
+  const bool has_no_base = mode == 0 && (has_sib ? sib & 7 : operand) == 5;
+  const std::size_t displacement = mode == 2 || has_no_base ? 4 : mode;
+  return 2 + (has_sib ? 1 : 0) + displacement;
+}
+
+}  // namespace
+
+std::uint64_t perf_register_mask() { return ((1ULL << (PERF_REG_X86_IP + 1)) - 1) | (0xffULL << PERF_REG_X86_R8); }
+
+RegisterFile registers_from_perf(std::span<const std::uint64_t> recorded) {
+  constexpr int kOrder[] = {REG_RAX, REG_RBX, REG_RCX, REG_RDX, REG_RSI, REG_RDI, REG_RBP, REG_RSP, REG_RIP,
+                            REG_R8,  REG_R9,  REG_R10, REG_R11, REG_R12, REG_R13, REG_R14, REG_R15};
+  RegisterFile file{};
+  for (std::size_t index = 0; index < std::size(kOrder); ++index) file[kOrder[index]] = recorded[index];
+  return file;
+}
+
+bool can_restart_calls() { return true; }
+
+std::optional<StoppedThread> read_stopped_thread(int tid) {
+  user_regs_struct user{};
+  if (ptrace(PTRACE_GETREGS, tid, nullptr, &user) != 0) return std::nullopt;
+  return StoppedThread{
+      .registers = {user.r8, user.r9, user.r10, user.r11, user.r12, user.r13, user.r14, user.r15, user.rdi, user.rsi,
+                    user.rbp, user.rbx, user.rdx, user.rax, user.rcx, user.rsp, user.rip},
+      .call = static_cast<long>(user.orig_rax),
+      .arguments = {user.rdi, user.rsi, user.rdx, user.r10, user.r8, user.r9},
+      .result = static_cast<long>(user.rax)};
+}
+
+void set_call_result(int tid, long result) { ptrace(PTRACE_POKEUSER, tid, offsetof(user_regs_struct, rax), result); }
+
+CallSite decode_call_site(const std::array<std::uint8_t, kCallSiteBytes>& before, std::uint64_t return_address) {
+  constexpr std::uint8_t kDirect = 0xe8;
+  constexpr std::uint8_t kIndirect = 0xff;
+  const std::uint8_t* end = before.data() + before.size();
+  if (end[-5] == kDirect) return {true, return_address + int32_at(end - 4)};
+  for (std::size_t length = 2; length < before.size(); ++length) {
+    const std::uint8_t* start = end - length;
+    if (start[0] == kIndirect && indirect_call_length(start[1], length > 2 ? start[2] : 0) == length) return {true};
+  }
+  return {};
+}
+
+std::uint64_t reserved_by_prologue(std::span<const std::uint8_t> code) {
+  constexpr std::size_t kLongestSubtraction = 7;
+  for (; code.size() >= kLongestSubtraction; code = code.subspan(1)) {
+    // sub $N, %rsp
+    if (code[0] != 0x48 || code[2] != 0xec) continue;
+    if (code[1] == 0x83) return code[3] < 0x80 ? code[3] : 0;
+    if (code[1] == 0x81) return std::max(int32_at(&code[3]), 0);
+  }
+  return 0;
+}
+
+}  // namespace causal::wallclock::outside
+#endif

@@ -15,7 +15,7 @@ namespace {
 constexpr std::size_t kMaxOwnEntries = 20'000;
 
 /// The event is ours, not the program's: it costs the program no descriptor, and stops when we do.
-std::unique_ptr<process::PerfEvent> open_ticks(int tid, Nanoseconds period) {
+std::unique_ptr<process::PerfEvent> open_ticks(int tid, Nanoseconds period, int signal) {
   perf_event_attr attributes{};
   attributes.type = PERF_TYPE_SOFTWARE;
   attributes.config = PERF_COUNT_SW_TASK_CLOCK;
@@ -26,8 +26,7 @@ std::unique_ptr<process::PerfEvent> open_ticks(int tid, Nanoseconds period) {
   const f_owner_ex owner{F_OWNER_TID, tid};
   const int descriptor = event->descriptor();
   const bool signals = event->is_open() && fcntl(descriptor, F_SETOWN_EX, &owner) == 0 &&
-                       fcntl(descriptor, F_SETSIG, protocol::kTickSignal) == 0 &&
-                       fcntl(descriptor, F_SETFL, O_ASYNC) == 0;
+                       fcntl(descriptor, F_SETSIG, signal) == 0 && fcntl(descriptor, F_SETFL, O_ASYNC) == 0;
   return signals ? std::move(event) : nullptr;
 }
 
@@ -97,10 +96,13 @@ void ThreadRoster::remove(int tid) {
 void ThreadRoster::note_busy(const LiveThread& thread, const process::ProcessTree& tree) {
   Details& details = details_[thread.tid];
   if (!std::exchange(details.was_busy, true)) refresh(live_.at(thread.tid));
+  const bool has_spare_signal = thread.slot->has_spare_signal.load();
+  if (std::exchange(details.has_spare_signal, has_spare_signal) != has_spare_signal) details.tried_perf = false;
   if (!wants_perf_ || perf_period_ == Nanoseconds{} || std::exchange(details.tried_perf, true)) return;
   // The ids came from the program, and must not make us signal a stranger.
   if (!tree.contains(thread.pid) || !read_task(thread.pid, thread.tid)) return;
-  details.ticks = open_ticks(thread.tid, perf_period_);
+  details.ticks =
+      open_ticks(thread.tid, perf_period_, has_spare_signal ? protocol::kSpareTickSignal : protocol::kTickSignal);
   thread.slot->has_perf_ticks.store(details.ticks != nullptr);
   has_used_perf_ = has_used_perf_ || details.ticks != nullptr;
 }
@@ -120,6 +122,7 @@ void ThreadRoster::check_ticks(const LiveThread& thread, const process::ProcessT
   constexpr std::chrono::milliseconds kEnoughToJudge(100);
   constexpr double kLeastTickedShare = 0.4;
   const Details& details = details_[thread.tid];
+  if (details.ticks) note_busy(thread, tree);
   if (period_ == Nanoseconds{} || details.cpu < kEnoughToJudge) return;
   const double ticked = to_seconds(Nanoseconds(thread.slot->ticked.load())) + to_seconds(period_);
   if (ticked >= kLeastTickedShare * to_seconds(details.cpu)) return;

@@ -58,6 +58,7 @@ class ThreadRoster {
     Nanoseconds cpu{};
     bool was_busy = false;
     bool tried_perf = false;
+    bool has_spare_signal = false;
     bool shares_entry = false;
   };
 

@@ -18,6 +18,8 @@ namespace causal::protocol {
 
 /// Few programs use it, and it is ignored by default: a tick that outlives `exec` or our handler kills nobody.
 constexpr int kTickSignal = SIGURG;
+/// Ignored by default too, but terminals send it. For a process that needs the first for itself.
+constexpr int kSpareTickSignal = SIGWINCH;
 
 /// A link of this name, beside the one that the runtime was preloaded through, spells out the memory's System V id.
 inline constexpr char kMemoryName[] = "memory";

@@ -19,6 +19,7 @@ struct alignas(128) ThreadSlot {
   std::atomic<bool> report_waker;  ///< Asks for a `kWaitEnd` record when the wait in progress ends.
 
   // Written by the thread.
+  std::atomic<bool> has_spare_signal;
   std::atomic<WaitKind> wait_kind;         ///< Of the wrapped call in progress; `kOther` for one on a descriptor.
   std::atomic<std::uint64_t> wait_object;  ///< The address of its lock, condition or futex.
   /// Its CPU time as the scheduler's ticks have counted it, up to its last timer tick. `kNever` once it calls `exec`.

@@ -62,6 +62,7 @@ void take_process_id() {
 
 void continue_in_child() {
   take_process_id();
+  process.has_started_threads = false;
   forget_all_timers();
   restart_thread_after_fork();
   release_ticks();

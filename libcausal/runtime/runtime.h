@@ -21,6 +21,7 @@ struct Process {
   protocol::Settings settings;  ///< A copy, for the paths where a load counts.
   const char* preload_path;     ///< How LD_PRELOAD names this library.
   int pid;
+  bool has_started_threads;
   Nanos scheduler_tick;
   std::uintptr_t page_size;
   AddressRange own_code;

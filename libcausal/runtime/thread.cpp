@@ -135,6 +135,7 @@ void end_thread(void* value) {
 }  // namespace
 
 void* prepare_thread(const ThreadStart& start) {
+  if (!process.has_started_threads) process.has_started_threads = true;
   ThreadMemory* const memory = take_memory();
   if (memory != nullptr) memory->start = start;
   return memory;

@@ -141,6 +141,18 @@ class ThreadClock {
     return debt_;
   }
 
+  /// After `book_call`, for a call that must not return before `time`. Returns how long to sleep before asking again.
+  Nanos hold_until(Nanos time) {
+    const Lap lap = take_lap();
+    protocol::add(host_.totals().slept, lap.off_cpu);
+    protocol::add(host_.totals().paused, lap.on_cpu);
+    if (!pace().dilates()) return 0;
+    const Nanos left = time - now();
+    if (left > 2 * kSleepOvershoot) return std::min(left - kSleepOvershoot, kLongestPause);
+    debt_ += std::max<Nanos>(0, left) - (lap.off_cpu == 0 ? lap.on_cpu : 0);
+    return 0;
+  }
+
   void after_call() {
     book_call();
     for (Nanos time = 0; state_ == State::kOverdue && (time = next_sleep()) > 0;) {

@@ -1,6 +1,7 @@
 """Predicted gains against real ones, with margins for a busy machine. The benchmarks say how close they are."""
 
 import os
+import subprocess
 
 import pytest
 
@@ -11,10 +12,10 @@ TRIES = 3
 def predict(causal, build, line_of):
     """predict(shape, text, is_right) runs until `is_right(target)` holds, since a busy machine can spoil one run."""
 
-    def run(shape, text, is_right, *options, before=()):
-        line = line_of("known_gains.cpp", text)
+    def run(shape, text, is_right, *options, before=(), source="known_gains.cpp"):
+        line = line_of(source, text)
         for _ in range(TRIES):
-            program = [*before, build("known_gains.cpp"), shape]
+            program = [*before, build(source), shape]
             done = causal("run", *options, "--line", line, "--speedup", 50, "--duration", "2s", *program, status=None)
             if done.returncode == 3:
                 pytest.skip("io_uring is forbidden here")
@@ -61,3 +62,14 @@ def test_spinning_without_fine_ticks_is_unreliable(causal, build, predict):
     denial = [build("record/deny.c"), "prctl"]
     predict("spin_lock", "before the spin lock", lambda target: target["verdict"] == "unreliable", before=denial)
     assert "fine ticks" in " ".join(causal("report", "profile.causal").stdout.split())
+
+
+def test_clients_outside_the_profile_are_held_back(predict, build, tmp_path):
+    def is_right(target):
+        return abs(target["curve"][0]["gain"] - 17) < 10 and target["verdict"] != "unreliable"
+
+    with subprocess.Popen([build("serves.c"), "ask"], cwd=tmp_path) as clients:
+        try:
+            predict("serve", "the request", is_right, source="serves.c")
+        finally:
+            clients.kill()

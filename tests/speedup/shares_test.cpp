@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "libcausal/speedup/cheap_call_budget.h"
+#include "libcausal/speedup/due_requests.h"
 #include "libcausal/speedup/flight_skew.h"
 #include "libcausal/speedup/recent_samples.h"
 
@@ -62,6 +63,39 @@ TEST(FlightSkew, MovesOnlyThePausesOfCodeThatRanWithinARequest) {
   skew.note_sample(2, false);
   EXPECT_EQ(skew.end_segment(7, 3, 1000, 100), -900);
   EXPECT_EQ(skew.end_segment(8, 3, 1000, 100), 0);
+}
+
+class Requests : public testing::Test {
+ protected:
+  /// Its last exchange was at `from`, and its request is seen just as it comes.
+  DueRequests::Connection& arrive(int id, Nanos from, Nanos time) {
+    requests.note_look(time, experiment);
+    requests.note_request(requests.find(id), from, time, experiment);
+    return requests.find(id);
+  }
+
+  DueRequests requests{};
+  protocol::Experiment experiment{.epoch = 1, .pace = {.added_to_rest = 1}, .began = 1000};
+};
+
+TEST_F(Requests, AreDueOnceTheGapWithinTheWindowIsStretched) {
+  EXPECT_EQ(arrive(3, 1200, 1500).due, 1800);
+  EXPECT_EQ(arrive(4, 10, 1500).due, 2000);
+}
+
+TEST_F(Requests, ASlowClientDoesNotHoldUpAQuickOne) {
+  DueRequests::Connection& slow = arrive(3, 1000, 2000);
+  const DueRequests::Connection& quick = arrive(4, 2000, 2100);
+  EXPECT_EQ(requests.first_due(slow).due, 2200);
+  requests.release(slow);
+  EXPECT_EQ(quick.due, 3000);
+  EXPECT_EQ(slow.due, 0);
+}
+
+TEST_F(Requests, DoNotWaitIntoTheNextWindow) {
+  const DueRequests::Connection& held = arrive(3, 1000, 5000);
+  requests.note_look(5001, {.epoch = 2});
+  EXPECT_EQ(held.due, 0);
 }
 
 TEST(CheapCallBudget, IsRenewedWithoutATickIfItLastedItsTime) {

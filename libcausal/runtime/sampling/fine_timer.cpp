@@ -64,7 +64,7 @@ bool handlers_allow_sigsys(const Thread& thread) {
   const bool is_cramped = (stack.ss_flags & SS_DISABLE) == 0 && stack.ss_size < kRoomForTwoHandlers;
   for (int number = 1; number < NSIG; ++number) {
     const KernelAction action = action_of(number);
-    if (!has_handler(action) || number == protocol::kTickSignal || number == SIGSYS) continue;
+    if (!has_handler(action) || number == tick_signal || number == SIGSYS) continue;
     // Rust keeps a small stack in every thread, only to report a crash from.
     const bool reports_crash = number == SIGSEGV || number == SIGBUS;
     if ((action.mask & kSigsysBit) != 0 || (is_cramped && (action.flags & SA_ONSTACK) != 0 && !reports_crash))
@@ -76,7 +76,7 @@ bool handlers_allow_sigsys(const Thread& thread) {
 bool take_sigsys() {
   const KernelAction present = action_of(SIGSYS);
   if (present.handler != nullptr) return is_ours(present);
-  KernelAction action = action_of(protocol::kTickSignal);
+  KernelAction action = action_of(tick_signal);
   action.handler = reinterpret_cast<void*>(on_sigsys);
   set_sigsys_action(action);
   return true;
@@ -84,9 +84,8 @@ bool take_sigsys() {
 
 bool create_timer(Thread& thread) {
   FineTimer& timer = thread.fine_timer;
-  sigevent event{.sigev_value = {.sival_ptr = fine_tick_cookie()},
-                 .sigev_signo = protocol::kTickSignal,
-                 .sigev_notify = SIGEV_THREAD_ID};
+  sigevent event{
+      .sigev_value = {.sival_ptr = fine_tick_cookie()}, .sigev_signo = tick_signal, .sigev_notify = SIGEV_THREAD_ID};
   event._sigev_un._tid = thread.tid;
   const AddressRange code = process.own_code;
   return timer.exists = kernel(SYS_prctl, PR_SET_SYSCALL_USER_DISPATCH, PR_SYS_DISPATCH_ON, code.begin,
@@ -139,7 +138,6 @@ void stop_timer(FineTimer& timer) {
 void* fine_tick_cookie() { return &armed_timers; }
 
 bool arm_fine_timer(Thread& thread, Nanos time) {
-  constexpr std::uint64_t kTickBit = 1ULL << (protocol::kTickSignal - 1);
   FineTimer& timer = thread.fine_timer;
   disarm_fine_timer(thread);
   armed_timers.fetch_add(1);
@@ -147,7 +145,7 @@ bool arm_fine_timer(Thread& thread, Nanos time) {
   const std::uint64_t mask = change_mask(timer, SIG_UNBLOCK, kSigsysBit);
   timer.unblocked_sigsys = (mask & kSigsysBit) != 0;
   // Ticks are blocked in a handler that runs on a stack of the program's.
-  if ((mask & kTickBit) != 0) return let_calls_pass(timer), false;
+  if ((mask & tick_bit()) != 0) return let_calls_pass(timer), false;
   timer.is_armed.store(true, kRelaxed);
   if (timer.handled == nullptr) timer.stops_calls = SYSCALL_DISPATCH_FILTER_BLOCK;
   // A signal's handler may have made a call just before, and so have disarmed it.

@@ -10,11 +10,10 @@
 #include "libcausal/runtime/thread.h"
 
 namespace causal::runtime {
+
+int tick_signal = protocol::kTickSignal;
+
 namespace {
-
-using protocol::kTickSignal;
-
-constexpr std::uint64_t kTickBit = 1ULL << (kTickSignal - 1);
 
 bool handler_installed = false;
 /// The program writes the entry that is not in use, so that a handler never sees half of a change.
@@ -36,7 +35,7 @@ std::uint64_t change_mask(int how, std::uint64_t mask) {
 void hold_for_program(const siginfo_t& info) {
   held_info = info;
   is_held.store(true);
-  if (const int tid = waiting_tid.load(); tid != 0 && kernel(SYS_tgkill, process.pid, tid, kTickSignal) == 0) {
+  if (const int tid = waiting_tid.load(); tid != 0 && kernel(SYS_tgkill, process.pid, tid, tick_signal) == 0) {
     is_held.store(false);
   }
 }
@@ -49,9 +48,9 @@ void pass_to_program(siginfo_t* info, ucontext_t* context) {
     const struct sigaction by_default {};
     exchange_program_action(&by_default, nullptr);
   }
-  change_mask(SIG_SETMASK, first_word(context->uc_sigmask) | first_word(action.sa_mask) | kTickBit);
-  if ((action.sa_flags & SA_SIGINFO) != 0) return action.sa_sigaction(kTickSignal, info, context);
-  action.sa_handler(kTickSignal);
+  change_mask(SIG_SETMASK, first_word(context->uc_sigmask) | first_word(action.sa_mask) | tick_bit());
+  if ((action.sa_flags & SA_SIGINFO) != 0) return action.sa_sigaction(tick_signal, info, context);
+  action.sa_handler(tick_signal);
 }
 
 bool is_on(const stack_t& stack, const void* address) {
@@ -70,6 +69,14 @@ void on_signal(int /*number*/, siginfo_t* info, void* address) {
     run_handler(*locals.thread, context, handler != nullptr ? handler : disarm);
   }
   if (handler == nullptr) pass_to_program(info, &context);
+}
+
+bool set_real_action(const struct sigaction* action, struct sigaction* previous) {
+  // libc's own: ThreadSanitizer's would put the signal off.
+  static decltype(&sigaction) libc_sigaction;
+  if (libc_sigaction == nullptr)
+    libc_sigaction = reinterpret_cast<decltype(&sigaction)>(dlvsym(RTLD_NEXT, "sigaction", processor::kBaseVersion));
+  return libc_sigaction != nullptr && libc_sigaction(tick_signal, action, previous) == 0;
 }
 
 bool holds_our_handler(const stack_t& stack) {
@@ -98,22 +105,39 @@ void run_handler(Thread& thread, ucontext_t& context, Handler handler) {
 void* tick_cookie() { return &handler_installed; }
 bool owns_tick_signal() { return handler_installed; }
 void hold_ticks() {
-  if (handler_installed) change_mask(SIG_BLOCK, kTickBit);
+  if (handler_installed) change_mask(SIG_BLOCK, tick_bit());
 }
 void release_ticks() {
-  if (handler_installed) change_mask(SIG_UNBLOCK, kTickBit);
+  if (handler_installed) change_mask(SIG_UNBLOCK, tick_bit());
 }
 
 void install_tick_handler() {
-  // libc's own: ThreadSanitizer's would put the signal off.
-  const auto libc_sigaction =
-      reinterpret_cast<decltype(&sigaction)>(dlvsym(RTLD_NEXT, "sigaction", processor::kBaseVersion));
   struct sigaction action {};
   action.sa_sigaction = on_signal;
   action.sa_flags = SA_SIGINFO | SA_RESTART | SA_ONSTACK;
   action.sa_mask.__val[0] = ~0UL;  // Unlike sigfillset, this holds cancellation back too.
-  handler_installed = libc_sigaction != nullptr && libc_sigaction(kTickSignal, &action, &program_actions[0]) == 0;
-  locals.program_blocks_ticks = (change_mask(SIG_BLOCK, 0) & kTickBit) != 0;
+  handler_installed = set_real_action(&action, &program_actions[action_in_use.load() % 2]);
+  locals.program_blocks_ticks = (change_mask(SIG_BLOCK, 0) & tick_bit()) != 0;
+}
+
+void leave_signal_to_program(const sigset_t& wanted) {
+  constexpr std::uint64_t kSpareBit = 1ULL << (protocol::kSpareTickSignal - 1);
+  Thread* const thread = locals.thread;
+  if (!handler_installed || (first_word(wanted) & (tick_bit() | kSpareBit)) != tick_bit() || tick_bit() == kSpareBit)
+    return;
+  if (thread == nullptr || process.has_started_threads || !is_own_process() || !thread->try_occupy()) return;
+  delete_fine_timer(*thread);
+  thread->stretching.clock.lose_tick();
+  stop_ticks(*thread);
+  const std::uint64_t mask = change_mask(SIG_SETMASK, ~0ULL) | (locals.program_blocks_ticks ? tick_bit() : 0);
+  set_real_action(&program_actions[action_in_use.load() % 2], nullptr);
+  deliver_held_signal();
+  tick_signal = protocol::kSpareTickSignal;
+  install_tick_handler();
+  locals.program_blocks_ticks = (mask & kSpareBit) != 0;
+  change_mask(SIG_SETMASK, mask);
+  start_ticks(*thread);
+  thread->vacate();
 }
 
 void exchange_program_action(const struct sigaction* action, struct sigaction* previous) {
@@ -136,7 +160,7 @@ bool take_held_signal(siginfo_t& info) {
 
 void deliver_held_signal() {
   siginfo_t info;
-  if (take_held_signal(info)) kernel(SYS_rt_tgsigqueueinfo, kernel(SYS_getpid), kernel(SYS_gettid), kTickSignal, &info);
+  if (take_held_signal(info)) kernel(SYS_rt_tgsigqueueinfo, kernel(SYS_getpid), kernel(SYS_gettid), tick_signal, &info);
 }
 
 void set_waiting_for_signal(bool waiting) {
@@ -161,7 +185,7 @@ bool remove_signal_stack(Thread& thread) {
 long exchange_program_stack(Thread& thread, const stack_t* stack, stack_t* previous) {
   const stack_t own = thread.signal_stack();
   // Between the two changes below, a tick could land on a stack that is too small for it.
-  const std::uint64_t mask = change_mask(SIG_BLOCK, kTickBit);
+  const std::uint64_t mask = change_mask(SIG_BLOCK, tick_bit());
   stack_t old{};
   const long result = kernel(SYS_sigaltstack, stack, &old);
   if (old.ss_sp == own.ss_sp) old = thread.program_signal_stack;

@@ -5,12 +5,21 @@
 #include <ucontext.h>
 
 #include <csignal>
+#include <cstdint>
 
 namespace causal::runtime {
 
 struct Thread;
 
+extern int tick_signal;
+/// Its bit in the first word of a mask.
+inline std::uint64_t tick_bit() { return 1ULL << (tick_signal - 1); }
+
 void install_tick_handler();
+
+/// For a program that is about to read `wanted` from a signalfd. That gets only signals which are really blocked, so
+/// the ticks move to another. They cannot once the process has several threads.
+void leave_signal_to_program(const sigset_t& wanted);
 
 /// The body of a signal handler of ours, which `run_handler` runs on the thread's signal stack. That may not return.
 using Handler = void (*)(Thread& thread, ucontext_t& context);

@@ -106,9 +106,9 @@ void send_sample(const Thread& thread, protocol::RecordHeader header) {
 void start_ticks(Thread& thread) {
   thread.ticks = {.ticked_total = read_cpu_clock(kTickedTotalClock), .ticked_user = read_cpu_clock(kTickedUserClock)};
   thread.slot->ticked.store(thread.ticks.ticked_total, kRelaxed);
-  sigevent event{.sigev_value = {.sival_ptr = tick_cookie()},
-                 .sigev_signo = protocol::kTickSignal,
-                 .sigev_notify = SIGEV_THREAD_ID};
+  thread.slot->has_spare_signal.store(tick_signal == protocol::kSpareTickSignal, kRelaxed);
+  sigevent event{
+      .sigev_value = {.sival_ptr = tick_cookie()}, .sigev_signo = tick_signal, .sigev_notify = SIGEV_THREAD_ID};
   event._sigev_un._tid = thread.tid;
   thread.ticks.has_timer =
       owns_tick_signal() && kernel(SYS_timer_create, kTickedTotalClock, &event, &thread.ticks.timer) == 0;

@@ -13,6 +13,7 @@ struct Call {
   const void* mutex = nullptr;  ///< One that it takes again before it returns.
   bool wakes = false;
   int descriptor = -1;
+  bool receives = false;        ///< It reads from the descriptor.
   bool spins = false;           ///< CPU time in it is a wait for a peer.
   bool is_contention = false;   ///< It is a call only because another thread wants the lock too.
   bool keeps_deadline = false;  ///< It ends at a fixed virtual time, which no speedup brings nearer.

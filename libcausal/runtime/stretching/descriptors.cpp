@@ -7,6 +7,7 @@
 
 #include "libcausal/runtime/runtime.h"
 #include "libcausal/runtime/shared_cache.h"
+#include "libcausal/runtime/stretching/outside_clients.h"
 
 namespace causal::runtime {
 namespace {
@@ -108,7 +109,10 @@ FarEnd far_end_of(int descriptor) {
   return known.end;
 }
 
-void forget_far_end(int descriptor) { far_ends.store(descriptor, {}); }
+void forget_far_end(int descriptor) {
+  far_ends.store(descriptor, {});
+  set_accepted(descriptor, false);
+}
 
 void note_watched(int epoll, std::uint64_t data, int descriptor) {
   watched.store(protocol::mix(protocol::mix(0, epoll), data), descriptor);
@@ -127,6 +131,7 @@ void note_own_port(int socket) {
 
 void note_accepted(int socket) {
   forget_far_end(socket);
+  set_accepted(socket, true);
   protocol::PeerBoard& peers = process.shared->peers;
   const Endpoint peer(SYS_getpeername, socket);
   if (peer.has_port() && is_on_this_machine(peer, Endpoint(SYS_getsockname, socket))) {

@@ -113,6 +113,12 @@ speedup::Wait RealHost::wait_since(Nanos time) const {
   if (!is_input_or_output(call)) return {call.kind, false};
   if (!has_blocked(thread->stretching)) return {};
   if (call.kind == WaitKind::kDisk) return {call.kind, true};
+  if (is_outside_client(call.descriptor)) {
+    // Its requests are held back, so it counts as a peer.
+    thread->stretching.clients.woken_at = thread->stretching.clock.now();
+    if (!std::exchange(thread->stretching.clients.has_waited, true)) protocol::add(totals().outside_waits, 1);
+    return {WaitKind::kNetwork, false};
+  }
   if (call.descriptor >= 0) return far_end_of(call.descriptor).wait;
   // What ended it is not known. If no profiled thread wrote to a peer, it came from outside.
   const bool is_outside = last_wake_of(*thread, kAnyPeerDescriptor) < time;
@@ -126,6 +132,7 @@ Nanos RealHost::woken_at() const {
     const Nanos woken = last_wake_of(*thread, call.object, since);
     return call.mutex == nullptr ? woken : std::max(woken, last_wake_of(*thread, call.mutex, since));
   }
+  if (is_outside_client(call.descriptor)) return 0;
   const void* const channel = call.descriptor < 0 ? nullptr : far_end_of(call.descriptor).channel;
   return last_wake_of(*thread, channel == nullptr ? kAnyPeerDescriptor : channel, since);
 }
@@ -198,7 +205,9 @@ void begin_call(Thread& thread, const Call& call) {
   // A signal handler makes this call inside another.
   if (stretching.clock.is_in_call()) end_call(thread);
   // The count stands for work done. Polls follow the size of batches instead, and contention rises with any pause.
-  const bool polls = call.spins || (call.kind == WaitKind::kOther && call.descriptor < 0);
+  // A sleep hands nothing to anybody.
+  const bool polls =
+      call.spins || call.kind == WaitKind::kSleep || (call.kind == WaitKind::kOther && call.descriptor < 0);
   if (!polls && !call.is_contention) protocol::add(thread.slot->totals.calls, 1);
   if (call.is_contention && stretching.cheap_calls.is_barred())
     protocol::add(thread.slot->totals.untimed_contention, 1);

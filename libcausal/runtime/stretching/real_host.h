@@ -2,6 +2,7 @@
 #pragma once
 
 #include "libcausal/runtime/stretching/call.h"
+#include "libcausal/runtime/stretching/outside_clients.h"
 #include "libcausal/runtime/system.h"
 #include "libcausal/speedup/cheap_call_budget.h"
 #include "libcausal/speedup/thread_clock.h"
@@ -46,6 +47,7 @@ struct Stretching {
   Nanos unsampled_wait_time;
   long voluntary_switches;
   Nanos edge_watched_at;
+  OutsideClients clients;
   speedup::CheapCallBudget cheap_calls;
   speedup::ThreadClock<RealHost> clock;
 };

@@ -11,14 +11,20 @@
 namespace causal::runtime {
 
 // Even a read may wake somebody: a writer that waits for room.
-#define DESCRIPTOR_CALL(name, fd) \
-  CALL(name, .kind = WaitKind::kOther, .object = kAnyDescriptor, .wakes = true, .descriptor = (fd))
+#define DESCRIPTOR_CALL(name, fd, ...) \
+  CALL(name, .kind = WaitKind::kOther, .object = kAnyDescriptor, .wakes = true, .descriptor = (fd), __VA_ARGS__)
+
+constexpr auto kLeaveTransfer = [](Thread& thread, const Call& call, auto moved) { leave(thread, call, moved > 0); };
 
 // NOLINTBEGIN(bugprone-macro-parentheses): the arguments bring their own.
-#define ON_DESCRIPTOR(Result, name, parameters, arguments)                           \
-  WRAPPER(Result, name, parameters) {                                                \
-    return around(DESCRIPTOR_CALL(name, fd), [=] { return real_##name arguments; }); \
+#define ON_DESCRIPTOR(Result, name, parameters, arguments, ...)                                         \
+  WRAPPER(Result, name, parameters) {                                                                   \
+    return around(                                                                                      \
+        DESCRIPTOR_CALL(name, fd, __VA_ARGS__), [=] { return real_##name arguments; }, kLeaveTransfer); \
   }
+
+#define ON_INPUT(Result, name, parameters, arguments) \
+  ON_DESCRIPTOR(Result, name, parameters, arguments, .receives = true)
 
 #define ON_DISK(Result, name, parameters, arguments)                                           \
   WRAPPER(Result, name, parameters) {                                                          \

@@ -2,15 +2,13 @@
 #include <csignal>
 
 #include "libcausal/runtime/sampling/tick_signal.h"
+#include "libcausal/runtime/stretching/wakes.h"
 #include "libcausal/runtime/wrappers/wrapped_call.h"
 
 namespace causal::runtime {
 namespace {
 
-using protocol::kTickSignal;
 using Action = struct sigaction;
-
-constexpr unsigned long kTickMaskBit = 1UL << (kTickSignal - 1);
 
 constexpr unsigned long kSigsysMaskBit = 1UL << (SIGSYS - 1);
 
@@ -20,7 +18,7 @@ std::atomic<unsigned long> changed_in_mask[NSIG];
 unsigned long bits_to_change(const Action& action) {
   const unsigned long mask = action.sa_mask.__val[0];
   // A small alternate stack has no room for a tick's frame on top of the handler's own. For SIGSYS see fine_timer.h.
-  return ((action.sa_flags & SA_ONSTACK) != 0 ? ~mask & kTickMaskBit : 0) |
+  return ((action.sa_flags & SA_ONSTACK) != 0 ? ~mask & tick_bit() : 0) |
          (is_experimenting() ? mask & kSigsysMaskBit : 0);
 }
 
@@ -32,13 +30,11 @@ auto change_setting(int number, Change change) {
   return result;
 }
 
-bool has_tick(const sigset_t* set) { return set != nullptr && (set->__val[0] & kTickMaskBit) != 0; }
+bool has_tick(const sigset_t* set) { return set != nullptr && (set->__val[0] & tick_bit()) != 0; }
 
-void set_tick(sigset_t& set, bool present) {
-  set.__val[0] = (set.__val[0] & ~kTickMaskBit) | (present ? kTickMaskBit : 0);
-}
+void set_tick(sigset_t& set, bool present) { set.__val[0] = (set.__val[0] & ~tick_bit()) | (present ? tick_bit() : 0); }
 
-bool is_ours(int number) { return number == kTickSignal && ensure_started() && owns_tick_signal(); }
+bool is_ours(int number) { return number == tick_signal && ensure_started() && owns_tick_signal(); }
 
 int change_mask(Real<int(int, const sigset_t*, sigset_t*)>& real, int how, const sigset_t* set, sigset_t* previous) {
   if (!owns_tick_signal()) return real(how, set, previous);
@@ -79,7 +75,7 @@ template <class Wait>
   if (!owns_tick_signal() || !has_tick(set)) return around(call, wait);
   set_waiting_for_signal(true);
   siginfo_t ignored;
-  const int number = take_held_signal(info == nullptr ? ignored : *info) ? kTickSignal : around(call, wait);
+  const int number = take_held_signal(info == nullptr ? ignored : *info) ? tick_signal : around(call, wait);
   set_waiting_for_signal(false);
   return number;
 }
@@ -123,6 +119,16 @@ WRAPPER(int, sigpending, (sigset_t * set)) {
   const int result = real_sigpending(set);
   if (result == 0 && owns_tick_signal()) set_tick(*set, has_held_signal());
   return result;
+}
+
+WRAPPER(int, signalfd, (int descriptor, const sigset_t* wanted, int flags)) {
+  if (wanted != nullptr) leave_signal_to_program(*wanted);
+  return real_signalfd(descriptor, wanted, flags);
+}
+
+WRAPPER(int, kill, (pid_t pid, int number)) {
+  return around(CALL(kill, .kind = WaitKind::kOther, .object = kAnyDescriptor, .wakes = true),
+                [=] { return real_kill(pid, number); });
 }
 
 WRAPPER(int, sigaltstack, (const stack_t* stack, stack_t* previous)) {

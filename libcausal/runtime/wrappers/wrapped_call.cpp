@@ -33,11 +33,12 @@ Thread* enter(const Call& call) {
   return thread;
 }
 
-void leave(Thread& thread, const Call& call) {
+void leave(Thread& thread, const Call& call, bool has_moved_data) {
   thread.slot->wait_kind.store(WaitKind::kNone, kRelaxed);
   if (thread.slot->report_waker.load(kRelaxed)) report_waker(thread, call);
   if (!is_experimenting() || !thread.try_occupy()) return;
   thread.stretching.call.descriptor = call.descriptor;
+  if (call.kind == WaitKind::kOther) follow_clients(thread, has_moved_data);
   end_call(thread);
   thread.vacate();
 }

@@ -31,7 +31,7 @@ using protocol::WaitKind;
 
 /// Null if the call is none of our business.
 Thread* enter(const Call& call);
-void leave(Thread& thread, const Call& call);
+void leave(Thread& thread, const Call& call, bool has_moved_data = false);
 
 /// For a call that has been entered, and is now sure to sleep.
 void before_sleep();

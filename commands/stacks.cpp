@@ -9,7 +9,8 @@ namespace causal::commands {
 
 Syntax syntax_of(StacksOptions& options) {
   return {
-      "causal stacks PID\n\nPrints every thread's stack once, with what it waits for and any deadlock.\nBlocked "
+      "causal stacks PID\n\nPrints the stack of every thread of a process and its children, with what it waits for and "
+      "any deadlock.\nBlocked "
       "threads are neither stopped nor woken.",
       {{"pid,p", kPid, options.pid, "another way to name the process"}}};
 }
@@ -22,7 +23,7 @@ void write_stacks(int pid, std::ostream& out, const report::TextStyle& style) {
   constexpr std::chrono::seconds kEnoughTime(1);
 
   Profile profile;
-  wallclock::AttachedProcess process({.pid = pid, .rate = kRate, .with_children = false}, profile);
+  wallclock::AttachedProcess process({.pid = pid, .rate = kRate}, profile);
   for (int round = 0; round < kLeastRounds || (round < kRounds && process.now() < kEnoughTime); ++round) {
     std::this_thread::sleep_for(std::max<Nanoseconds>(process.sample(), std::chrono::milliseconds(2)));
   }

@@ -5,13 +5,13 @@
 namespace causal::offcpu {
 
 bool is_idle(const Block& block, const WaitCircumstances& circumstances) {
-  constexpr double kHardlyRuns = 0.01;
   const Wait& wait = block.wait;
   if (block.deadlocked) return false;
   if (wait.listening || wait.kind == Activity::kChild) return true;
   if (!circumstances.has_company) return false;
 
-  const bool is_long = block.last - block.first >= kLongWait && block.waker == 0;
+  const bool lasts = block.last - block.first >= kLongWait;
+  const bool is_long = lasts && block.waker == 0;
   switch (wait.kind) {
     case Activity::kCondition:
       if (wait.is_barrier) return is_long;
@@ -22,7 +22,8 @@ bool is_idle(const Block& block, const WaitCircumstances& circumstances) {
     case Activity::kNetwork:
     case Activity::kPipe:
     case Activity::kOtherWait:
-      return is_long && !block.answered;
+      // Whoever ends it at last, as a new client does for a listener, or the output for a script's `grep`.
+      return lasts;
     default:
       return false;
   }

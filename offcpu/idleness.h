@@ -5,10 +5,13 @@
 namespace causal::offcpu {
 
 struct WaitCircumstances {
-  bool has_company = false;  ///< The process has other threads.
+  bool has_company = false;  ///< The process has other threads, or another process is at work.
   bool waker_is_peer = false;
   double cpu_share = 0;  ///< Of the waiting thread, lately.
 };
+
+/// Of a core.
+constexpr double kHardlyRuns = 0.01;
 
 /// A wait that lasts this long with nobody seen to end it is taken for a thread with nothing to do.
 constexpr std::chrono::seconds kLongWait(1);

@@ -90,6 +90,9 @@ bool WaitTracker::is_ready(const Block& block, Nanoseconds now) const {
 }
 
 void WaitTracker::release(Nanoseconds now, std::vector<Sample>& samples) {
+  for (const auto& [tid, thread] : threads_) {
+    if (at_work_.size() < 2 && !thread.ended && thread.timeline.cpu_share() >= kHardlyRuns) at_work_.insert(thread.pid);
+  }
   for (auto& [tid, thread] : threads_) {
     for (Block& block : thread.timeline.blocks()) {
       if (block.weight > Nanoseconds{} && is_ready(block, now)) send(thread, block, samples);
@@ -130,7 +133,8 @@ void WaitTracker::send(const Tracked& thread, Block& block, std::vector<Sample>&
   const std::uint32_t slices = blamed == 0 ? 1 : std::clamp(block.glimpses, 1U, kMaxSlices);
   const Nanoseconds span = block.last - block.unsent_from;
   const std::size_t first = samples.size();
-  WaitCircumstances circumstances{threaded_.contains(thread.pid), false, thread.timeline.cpu_share()};
+  const bool has_company = threaded_.contains(thread.pid) || at_work_.size() > at_work_.count(thread.pid);
+  WaitCircumstances circumstances{has_company, false, thread.timeline.cpu_share()};
 
   for (std::uint32_t slice = 0; slice < slices; ++slice) {
     const std::optional<Cause> cause = cause_at(blamed, block.unsent_from + span * (2 * slice + 1) / (2 * slices));

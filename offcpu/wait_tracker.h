@@ -48,7 +48,8 @@ class WaitTracker {
   StackTable& stacks_;
   Nanoseconds patience_;
   std::unordered_map<int, Tracked> threads_;
-  std::unordered_set<int> threaded_;                          ///< The processes that have had a second thread.
+  std::unordered_set<int> threaded_;  ///< The processes that have had a second thread.
+  std::unordered_set<int> at_work_;   ///< Two at most of the processes that have been seen at work.
   std::map<std::pair<int, std::uint64_t>, int> last_waiter_;  ///< By pid and object.
 };
 

@@ -35,6 +35,7 @@ struct Site {
   WaitTally tally;
   double idle_seconds = 0;
   SecondsByPlace causes;
+  SecondsByPlace awaited;  ///< The causes, less child processes: a script waits for all of those, whatever they do.
   bool is_idle = false;
 };
 
@@ -63,11 +64,14 @@ class WaitGraphBuilder {
     total_ += seconds;
     if (sample.idle) site.idle_seconds += seconds;
     if (!sample.cause) return;
-    site.causes[places_.visit(sample.cause->thread, sample.cause->stack, sample.cause->activity)] += seconds;
+    const std::size_t cause = places_.visit(sample.cause->thread, sample.cause->stack, sample.cause->activity);
+    site.causes[cause] += seconds;
+    const bool is_own = profile_.threads[sample.cause->thread].pid == profile_.threads[sample.thread].pid;
+    if (is_own || sample.activity != Activity::kChild) site.awaited[cause] += seconds;
     if (sample.deadlocked) deadlocked_[sample.thread] = {sample.cause->thread, place};
   }
 
-  /// A wait that looks idle is not, if others wait for it to end: a holder that sleeps, or a child that is joined.
+  /// A wait that looks idle is not, if others wait for it to end: a holder that sleeps, or a thread that is joined.
   void set_idle_apart() {
     constexpr double kAwaitedShare = 0.2;
     std::vector<std::size_t> awaiting;
@@ -77,7 +81,7 @@ class WaitGraphBuilder {
     }
     SecondsByPlace awaited;
     for (std::size_t next = 0; next < awaiting.size(); ++next) {
-      for (const auto& [place, seconds] : sites_[awaiting[next]].causes) {
+      for (const auto& [place, seconds] : sites_[awaiting[next]].awaited) {
         const auto cause = sites_.find(place);
         if (cause == sites_.end() || !cause->second.is_idle || places_.activity(place) == Activity::kChild) continue;
         if ((awaited[place] += seconds) < kAwaitedShare * cause->second.tally.seconds) continue;

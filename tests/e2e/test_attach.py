@@ -1,6 +1,8 @@
 """Looking into a process that runs already."""
 
+import os
 import re
+import signal
 import subprocess
 from pathlib import Path
 
@@ -69,3 +71,12 @@ def test_stacks_shows_a_deadlock_and_recovers_frame_pointers(causal, build, flag
 def test_stacks_shows_a_running_thread(causal, build):
     with running(build("record/call_paths.c"), 60) as program:
         assert re.search(r"running\n(.*\n)+.* main ", causal("stacks", program.pid).stdout)
+
+
+def test_stacks_follows_children(causal):
+    with subprocess.Popen(["sh", "-c", "sleep 60 & echo $!; wait"], stdout=subprocess.PIPE, text=True) as shell:
+        child = int(shell.stdout.readline())
+        try:
+            assert f"Thread {child} " in causal("stacks", shell.pid).stdout
+        finally:
+            os.kill(child, signal.SIGKILL)

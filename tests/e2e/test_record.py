@@ -146,3 +146,10 @@ def test_the_closing_summary_needs_no_file_and_agrees_with_the_report(causal, bu
     closing = causal("record", *command).stderr
     (totals,) = (line for line in closing.splitlines() if line.startswith("  call_paths"))
     assert totals in causal("report").stdout
+
+
+def test_a_wrapper_that_waits_for_the_output_holds_nothing_up(causal, build):
+    causal("record", "--", "sh", "-c", '"$0" 2 | grep absent; true', build("record/call_paths.c"))
+    waits = causal.report()["time"]["waits"]
+    assert sum(wait["amount"] for wait in waits["stuck"] if "grep" in wait["threads"]) < 0.5
+    assert any("grep" in wait["threads"] for wait in waits["idle"])

@@ -35,7 +35,7 @@ AttachedProcess::AttachedProcess(const AttachOptions& options, Profile& profile)
       namer_(symbolizer_, profile),
       sampler_(profile, namer_,
                {.rate = options.rate, .origin = monotonic_now(), .use_perf = !options.no_perf, .is_attached = true}),
-      follower_(profile, sampler_, pid_, ProcessFollower::Start::kAttached, options.with_children),
+      follower_(profile, sampler_, pid_, ProcessFollower::Start::kAttached),
       cpu_at_start_(process_cpu_time(pid_)) {
   profile.origin = Origin::kRecord;
   profile.command = command_of(pid_);

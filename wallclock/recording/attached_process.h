@@ -13,7 +13,6 @@ struct AttachOptions {
   int pid = 0;
   int rate = kAttachedSampleHz;
   bool no_perf = false;
-  bool with_children = true;
   symbols::Scope scope;
 };
 

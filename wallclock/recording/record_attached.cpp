@@ -15,7 +15,7 @@ StoredProfile record_attached(int pid, const RecordingSettings& options, const R
   }
 
   const program::ProgramOptions& program = options.program;
-  AttachedProcess process({pid, program.rate, program.no_perf, true, {program.include, program.exclude}},
+  AttachedProcess process({pid, program.rate, program.no_perf, {program.include, program.exclude}},
                           recording.profile());
   recording.begin({});
   control.notice("attached to process " + std::to_string(pid) + (options.duration ? "" : " until it ends or Ctrl-C") +

@@ -30,7 +30,8 @@ void OutsideCpu::take(BriefStop& stop) {
   stop_is_open_ = false;
   is_spared_ = is_spared_ || stop.refused || stop.is_fragile;
   if (!stop.snapshot) return;
-  add(*stop.snapshot, true);
+  // In user mode it was preempted, which can happen anywhere.
+  if (!stop.was_queued || !stop.snapshot->in_kernel) add(*stop.snapshot, !stop.was_queued);
   stack_bytes_ = std::clamp(2 * stop.snapshot->memory.used(), stack_bytes_, process::StackMemory::kMaxSize);
 }
 

@@ -13,8 +13,8 @@ constexpr std::size_t kParentsPerScan = 4;
 
 }  // namespace
 
-ProcessFollower::ProcessFollower(Profile& profile, WallSampler& sampler, int pid, Start start, bool with_children)
-    : profile_(profile), sampler_(sampler), start_(start), with_children_(with_children), scanned_at_(sampler.now()) {
+ProcessFollower::ProcessFollower(Profile& profile, WallSampler& sampler, int pid, Start start)
+    : profile_(profile), sampler_(sampler), start_(start), scanned_at_(sampler.now()) {
   processes_.insert(pid);
   for (std::size_t known = 0; known < processes_.size();) {
     scan_threads(start == Start::kLaunched);
@@ -35,7 +35,6 @@ void ProcessFollower::scan() {
 }
 
 void ProcessFollower::adopt_children(const MeteredThread& parent) {
-  if (!with_children_) return;
   for (const int child : children_of(process::task_folder(parent.pid, parent.tid))) {
     if (child != getpid()) processes_.insert(child);
   }

@@ -15,7 +15,7 @@ class ProcessFollower {
     kLaunched,  ///< A thread gets until the next scan to announce itself.
   };
 
-  ProcessFollower(Profile& profile, WallSampler& sampler, int pid, Start start, bool with_children = true);
+  ProcessFollower(Profile& profile, WallSampler& sampler, int pid, Start start);
 
   /// Cheap enough for every round.
   void scan();
@@ -29,7 +29,6 @@ class ProcessFollower {
   Profile& profile_;
   WallSampler& sampler_;
   Start start_;
-  bool with_children_;
   std::set<int> processes_;
   std::map<int, Nanoseconds> unannounced_;
   Nanoseconds scanned_at_;

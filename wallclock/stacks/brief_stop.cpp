@@ -13,6 +13,7 @@
 
 #include "libcausal/base/clock.h"
 #include "libcausal/process/proc_file.h"
+#include "libcausal/process/task_text.h"
 
 namespace causal::wallclock {
 namespace {
@@ -55,6 +56,14 @@ bool is_running(int pid, int tid) {
   return process::ProcFile(process::task_folder(pid, tid) + "syscall").read(buffer).starts_with("running");
 }
 
+/// A thread that works in short turns spends much of its runnable time in the queue, just woken or just after waking
+/// another. A stop that had to wait for its turn shows that place, and not where it uses the CPU.
+bool was_queued(const process::Schedule& before, const process::Schedule& after) {
+  // One with longer turns than this has most likely lost its core to us.
+  constexpr std::chrono::milliseconds kLongTurn(1);
+  return after.turns != before.turns && after.cpu < after.turns * kLongTurn;
+}
+
 }  // namespace
 
 bool may_be_cut_short(long call, const std::array<std::uint64_t, 6>& arguments) {
@@ -83,6 +92,11 @@ BriefStop stop_briefly(int pid, int tid, std::size_t stack_bytes) {
     stop.refused = errno != ESRCH && is_running(pid, tid);
     return stop;
   }
+  auto schedule = [file = process::ProcFile(process::task_folder(pid, tid) + "schedstat")]() mutable {
+    char buffer[64];
+    return process::parse_schedule(file.read(buffer)).value_or(process::Schedule{});
+  };
+  const process::Schedule before = schedule();
   ptrace(PTRACE_INTERRUPT, tid, nullptr, nullptr);
   int status = 0;
   if (TEMP_FAILURE_RETRY(waitpid(tid, &status, __WALL)) != tid || !WIFSTOPPED(status)) return stop;
@@ -94,6 +108,7 @@ BriefStop stop_briefly(int pid, int tid, std::size_t stack_bytes) {
     stop.snapshot = {tid, monotonic_now(), thread->call >= 0, thread->registers,
                      process::StackMemory(tid, stack_pointer(thread->registers), stack_bytes)};
     stop.snapshot->memory.freeze();
+    stop.was_queued = was_queued(before, schedule());
   }
   // A signal of the program's own may have come first. It is delivered as if we had not been there.
   ptrace(PTRACE_DETACH, tid, nullptr, static_cast<long>(is_event ? 0 : WSTOPSIG(status)));

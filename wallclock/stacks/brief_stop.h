@@ -14,6 +14,7 @@ struct BriefStop {
   int tid = 0;
   std::optional<StackSnapshot> snapshot;  ///< Nothing if the thread had blocked or ended.
   bool refused = false;                   ///< We may not trace it, or another tracer has it.
+  bool was_queued = false;                ///< It had no core when it was asked to stop.
   bool is_fragile = false;                ///< It makes calls that a stop can cut short, so stop it no more.
 };
 

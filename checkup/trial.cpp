@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <set>
 #include <utility>
 
 #include "libcausal/base/figures.h"
@@ -86,10 +87,16 @@ class CandidateCensus {
   std::map<std::pair<CodeAddress, CodeAddress>, int> calls_;  ///< By callee and caller.
 };
 
-/// Lower is better.
-double unfitness(const report::PointRate& rate) {
+/// Lower is better. A unit of work calls many functions just once, so a count that no other function shares is more
+/// likely that of a refill or a batch, whose size a speedup would change.
+double unfitness(const report::PointRate& rate, const std::vector<report::PointRate>& all) {
   constexpr double kWeightOfSteadiness = 4;
-  return std::abs(std::log10(rate.per_second / kIdealVisitRate)) + kWeightOfSteadiness * (1 - rate.steadiness);
+  constexpr double kSameRate = 0.01;
+  const auto peers = std::ranges::count_if(all, [&](const report::PointRate& other) {
+    return std::abs(other.per_second - rate.per_second) <= kSameRate * rate.per_second;
+  });
+  return std::abs(std::log10(rate.per_second / kIdealVisitRate)) + kWeightOfSteadiness * (1 - rate.steadiness) -
+         std::log2(peers);
 }
 
 /// A name that makes `--progress` count just what was measured.
@@ -104,10 +111,16 @@ std::vector<report::PointRate> best_points(std::vector<report::PointRate> rates,
   std::erase_if(rates, [&](const report::PointRate& rate) {
     return rate.visits < kFewestVisits || !candidates.contains(rate.name);
   });
-  for (report::PointRate& rate : rates) rate.name = name_to_suggest(symbolizer, candidates.at(rate.name), rate.name);
-  // Nobody can tell what a function with no name stands for.
-  std::ranges::stable_sort(rates, {}, [&](const report::PointRate& rate) {
-    return unfitness(rate) + (candidates.contains(rate.name) ? 1 : 0);
+  std::set<std::string> helpers;
+  for (report::PointRate& rate : rates) {
+    const CodeAddress entry = candidates.at(rate.name);
+    rate.name = name_to_suggest(symbolizer, entry, rate.name);
+    const bool is_runtime = !symbolizer.frames_at(entry).back().in_scope && !symbolizer.may_be_engine(module_of(entry));
+    if (is_runtime || rate.name.starts_with("std::")) helpers.insert(rate.name);
+  }
+  // Nobody can tell what a function with no name stands for, and the language's own helpers serve all kinds of work.
+  std::ranges::stable_sort(rates, {}, [&, all = rates](const report::PointRate& rate) {
+    return std::pair(helpers.contains(rate.name), unfitness(rate, all) + (candidates.contains(rate.name) ? 1 : 0));
   });
   rates.resize(std::min(rates.size(), kMostSuggestedPoints));
   return rates;

@@ -11,7 +11,8 @@ std::string what_escaped(Escape cause) {
     case Escape::kOwnSchedule:
       return "The program keeps to the real clock, or to load from outside. For the first, use --clock virtual.";
     case Escape::kOutsideClients:
-      return "Clients outside the profile kept their pace. Start them under the same `causal run`.";
+      return "Clients outside the profile kept their pace, as those do that send on a schedule. Start them under the "
+             "same `causal run --clock virtual`.";
     case Escape::kUnseenWaits:
       return "Threads wait where the runtime cannot see, as in page faults or inline system calls. `causal record` "
              "shows where.";

@@ -32,7 +32,7 @@ void Checker::add(const Trial& trial, const Method& method, const Window& contro
   profile.checks.push_back(check);
   const bool is_among_threads = check.escape == Escape::kUnknown || check.escape == Escape::kUnseenWaits;
   // Coz's latency counters are meetings with us, which make no call either.
-  method_.observe_control(check, profile.points, windows.has_peers && is_among_threads,
+  method_.observe_control(check, profile.points, windows.may_meet_unseen && is_among_threads,
                           subject_.traits().has_bare_latency, interval);
 }
 

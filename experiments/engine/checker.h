@@ -10,7 +10,7 @@ struct CheckWindows {
   std::optional<Window> slowed;
   int slowdown = kUsualSlowdown;
   bool has_slack = false;
-  bool has_peers = false;  ///< More than one thread works.
+  bool may_meet_unseen = false;  ///< Several threads work, and run for a while with no call.
 };
 
 /// Stores the checks, and makes the method finer when they show that time escapes.

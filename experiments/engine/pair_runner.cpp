@@ -15,6 +15,17 @@ constexpr std::size_t kLatenciesPerReading = 512;
 /// A program gets this many times as long to catch up as it was stretched. That serves one that is 80% busy.
 constexpr int kLongestCatchUp = 4;
 
+/// Threads that make calls more often than fine ticks would come pause as finely as they can already.
+bool runs_long_between_calls(const WindowLoad& load) {
+  Nanoseconds all{};
+  Nanoseconds in_long_runs{};
+  for (const auto& [tid, thread] : load.threads) {
+    all += thread.work;
+    if (thread.work > thread.calls * 2 * Nanoseconds(speedup::kShortestFinePeriod)) in_long_runs += thread.work;
+  }
+  return in_long_runs >= speedup::kLeastLongShare * all;
+}
+
 }  // namespace
 
 bool PairRunner::await_progress() {
@@ -170,8 +181,10 @@ void PairRunner::add_checks(const Trial& trial, const Method& method, const Meas
   const bool keeps_rate = slack_.exists() && rate(control) > (rate(*windows.plain) + due_rate) / 2;
   const bool has_slack = keeps_rate || has_lost_slack_;
   if (has_slack) subject_.avoid_scheduler_ticks();
-  CheckWindows check{
-      .plain = plain, .slowdown = windows.slowdown, .has_slack = has_slack, .has_peers = busy_threads_ > 1};
+  CheckWindows check{.plain = plain,
+                     .slowdown = windows.slowdown,
+                     .has_slack = has_slack,
+                     .may_meet_unseen = busy_threads_ > 1 && runs_long_between_calls(control.load)};
   if (windows.slowed) check.slowed = windows.slowed->window;
   checker_.add(trial, method, control.window, check, interval());
 }

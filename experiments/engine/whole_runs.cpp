@@ -62,7 +62,7 @@ Pair WholeRuns::end_trial() {
   const Window& control = windows_[Step::kControl];
   if (windows_.contains(Step::kPlain)) {
     CheckWindows check{.plain = windows_[Step::kPlain],
-                       .has_peers = subject_.profile().threads.size() > threads_before_ + 1};
+                       .may_meet_unseen = subject_.profile().threads.size() > threads_before_ + 1};
     if (windows_.contains(Step::kSlowed)) check.slowed = windows_[Step::kSlowed];
     checker_.add(trial_, method_, control, check, usual_time_);
   }

@@ -44,16 +44,10 @@ Warning Caveats::hot_lock_warning() const {
                      "  Take that lock less often, or give each thread its own, and measure with `causal verify`."};
 }
 
-std::vector<Warning> Caveats::warnings(const program::ProfiledProgram& program) const {
+std::vector<Warning> Caveats::warnings() const {
   constexpr double kLeastStolenShare = 0.1;
   std::vector<Warning> warnings;
   if (2 * checks_with_hot_lock_ > checks_ && !lock_waits_.empty()) warnings.push_back(hot_lock_warning());
-  if (program.has_outside_clients()) {
-    warnings.push_back(
-        {.message = "clients outside the profile connected to the program. Experiments cannot slow them, so the "
-                    "gains hold only if the program was their bottleneck and stays so.\n"
-                    "  Start the client under the same `causal run`, from one shell script."});
-  }
   if (is_throttled()) {
     warnings.push_back(
         {.message = "the cgroup's CPU quota throttled the program. Experiments do not model a shared budget, so "
@@ -88,9 +82,10 @@ std::vector<Warning> review_named_targets(const NamedTargets& targets, bool has_
                              "The gain is for the rest of its time.\n  `causal record` shows whom it waits for.",
            .target = name});
     } else if (entry.time == Nanoseconds{} && has_ended) {
-      const char* const meaning = entry.clause.threads.empty()
-                                      ? ", so it has next to no time to save."
-                                      : ": no busy thread has such a name.\n  `causal report` lists the threads.";
+      const char* const meaning =
+          entry.clause.threads.empty()
+              ? ", so it has no result.\n  It takes next to no time, or this input never reaches it."
+              : ": no busy thread has such a name.\n  `causal report` lists the threads.";
       warnings.push_back({.message = "no sample fell in " + name + meaning, .target = name});
     }
   }

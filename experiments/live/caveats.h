@@ -23,7 +23,7 @@ class Caveats {
   /// See `Subject::likeliest_escape`.
   Escape likeliest_escape(const program::ProfiledProgram& program, bool has_slack, bool has_hot_lock);
   /// For what control windows may not show.
-  [[nodiscard]] std::vector<Warning> warnings(const program::ProfiledProgram& program) const;
+  [[nodiscard]] std::vector<Warning> warnings() const;
 
  private:
   [[nodiscard]] bool is_throttled() const;

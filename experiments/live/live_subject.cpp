@@ -129,6 +129,10 @@ void LiveSubject::meter_usage() {
 void LiveSubject::store() {
   meter_usage();
   found_.publish_phases(last_sample_);
+  // Pairs on a target that no sample has met would say "no effect" of code that may not even run.
+  for (const NamedTargets::Entry& entry : named_.entries()) {
+    if (!entry.was_sampled()) std::erase_if(profile_.pairs, [&](const Pair& pair) { return pair.target == entry.id; });
+  }
   digest_.add(profile_);
   writer_->flush(profile_);
   next_store_ = now() + kStoreInterval;
@@ -268,7 +272,7 @@ void LiveSubject::review() {
   program_.name_samples();
   for (const Warning& warning : review_named_targets(named_, !is_running_)) profile_.warn(warning);
   if (!has_stretched_) return;
-  for (const Warning& warning : caveats_.warnings(program_)) profile_.warn(warning);
+  for (const Warning& warning : caveats_.warnings()) profile_.warn(warning);
 }
 
 StoredProfile LiveSubject::finish() {

@@ -13,6 +13,7 @@ constexpr double kPlainCallCount = 400;
 constexpr double kPlainShift = 0.2;
 /// Work that only moves between the threads of a pool leaves their total as it was.
 constexpr double kLeastTotalShift = 0.04;
+constexpr double kLeastAgreement = 0.9;
 constexpr double kLeastPairs = 3;
 /// Of the busiest thread's work. Others are housekeeping that runs by the clock.
 constexpr double kLeastWorkShare = 0.1;
@@ -57,11 +58,17 @@ void BacklogJudge::observe(const WindowLoad& baseline, const WindowLoad& experim
     const double calls = shift_between(static_cast<double>(before.calls), scale * static_cast<double>(after.calls));
     shifts.calls += calls;
     shifts.call_squares += calls * calls;
+    shifts.excess_calls += scale * static_cast<double>(after.calls) - static_cast<double>(before.calls);
     shifts.call_count += static_cast<double>(before.calls + after.calls);
   }
 }
 
 bool BacklogJudge::sees_backlog() const {
+  // The threads beyond a queue all do more, or all less. In a pool, what one gains by chance another loses.
+  double net = 0;
+  double gross = 0;
+  for (const auto& [tid, shifts] : threads_) net += shifts.excess_calls, gross += std::abs(shifts.excess_calls);
+  if (std::abs(net) < kLeastAgreement * gross) return false;
   const double total = shift_between(baseline_work_, experiment_work_);
   return std::abs(total) >= kLeastTotalShift && std::ranges::any_of(threads_, [total](const auto& thread) {
            const Shifts& shifts = thread.second;

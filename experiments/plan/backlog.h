@@ -37,6 +37,7 @@ class BacklogJudge {
     double calls = 0;
     double call_squares = 0;
     double call_count = 0;
+    double excess_calls = 0;
   };
 
   std::map<int, Shifts> threads_;

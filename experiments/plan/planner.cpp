@@ -19,6 +19,10 @@ constexpr std::array kCurveSpeedups{kUsualSpeedup, 20, 70, kUsualSpeedup, 35, 10
 constexpr double kSurenessBeforeCurve = 5;
 constexpr double kFewestConfirmsBeforeCurve = 5;
 constexpr double kMostConfirmsBeforeCurve = 12;
+// The best target's gain is the answer. In a noisy program it gets every other confirming pair until its standard error
+// should be this many points, or it has had this many.
+constexpr double kErrorOfAnswer = 1.5;
+constexpr double kMostConfirmsOfAnswer = 48;
 constexpr std::size_t kScreensBeforeConfirming = 8;
 // One screening pair in this many goes to a target drawn at random, in case its share misleads.
 constexpr std::uint64_t kScreensPerRandomPick = 12;
@@ -161,6 +165,14 @@ std::optional<Trial> Planner::next_confirm(const std::vector<Standing>& field) {
     return standing.weight * std::max(interest / depth, &standing == &hottest ? hottest_interest : 0) /
            (static_cast<double>(candidate.confirms) + 3);
   };
+  const Standing& best =
+      *std::ranges::max_element(field, {}, [](const Standing& one) { return one.weight * one.belief.mean; });
+  const double wanted = std::min(std::pow(noise_.deviation() / kErrorOfAnswer, 2), kMostConfirmsOfAnswer);
+  const bool stands_out =
+      best.candidate->screened.count() > 0 && best.belief.mean > kOutlierDeviations * best.belief.deviation;
+  if (stands_out && options_.speedups.empty() && confirms_ % 2 == 0 &&
+      static_cast<double>(best.candidate->confirms) < wanted)
+    return begin_trial(best.target, reference_speedup_, Role::kConfirm);
   const Standing& chosen = *std::ranges::max_element(field, {}, claim);
   if (claim(chosen) == 0) return std::nullopt;
 

@@ -97,7 +97,8 @@ void FoundTargets::find_spots(bool lines, Nanoseconds now) {
     if (spot.is_line != lines) continue;
     const double least = (spot.is_line ? kLeastLineShare : kLeastFunctionShare) *
                          static_cast<double>(spot.phase.active_time(now).count());
-    if (!spot.frame.in_scope || spot.time < std::max(least, kLeastTime) || enlisted_.contains({&spot, nullptr}))
+    if (!(spot.frame.in_scope || spot.is_engine) || spot.time < std::max(least, kLeastTime) ||
+        enlisted_.contains({&spot, nullptr}))
       continue;
     if (lines) ++lines_enlisted_[spot.frame.function];
     if (lines || is_worth_a_trial(spot, now)) enlist(spot, nullptr, spot.time, "");

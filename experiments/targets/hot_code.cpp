@@ -37,19 +37,34 @@ const HotCode::Site& HotCode::site_at(CodeAddress address) {
   return site;
 }
 
+/// A stripped program is no more the user's own than the library that does its work, such as a database's.
+void HotCode::add_engine(const std::vector<Spot*>& innermost_first, Route& route) {
+  std::set<Spot*> charged;
+  Spot* callee = nullptr;
+  for (Spot* const function : innermost_first) {
+    if (!symbolizer_.may_be_engine(function->module) || !charged.insert(function).second) continue;
+    function->is_engine = true;
+    route.totals.push_back(callee == nullptr ? &function->own_time : &function->callees[callee]);
+    callee = function;
+  }
+  if (callee != nullptr) route.totals.push_back(&time_in_scope_);
+}
+
 HotCode::Route HotCode::route_of(std::span<const CodeAddress> stack) {
   std::vector<Spot*> functions;
   std::vector<Spot*> lines;
-  std::set<Spot*> foreign;
+  std::vector<Spot*> foreign_calls;
   for (const CodeAddress address : stack) {
     const Site& site = site_at(address);
-    if (functions.empty() && site.foreign != nullptr) foreign.insert(site.foreign);
+    if (functions.empty() && site.foreign != nullptr) foreign_calls.push_back(site.foreign);
     functions.insert(functions.end(), site.functions.begin(), site.functions.end());
     lines.insert(lines.end(), site.lines.begin(), site.lines.end());
   }
+  const std::set<Spot*> foreign(foreign_calls.begin(), foreign_calls.end());
   Route route{.spots = {foreign.begin(), foreign.end()}};
+  if (lines.empty() || lines.front() == nullptr) add_engine(foreign_calls, route);
   if (functions.empty()) return route;
-  route.totals = {&time_in_scope_, &functions.front()->own_time};
+  if (route.totals.empty()) route.totals = {&time_in_scope_, &functions.front()->own_time};
   std::set<Spot*> charged;
   for (std::size_t i = 0; i < functions.size(); ++i) {
     if (!charged.insert(functions[i]).second) continue;  // Recursion counts once.

@@ -17,6 +17,7 @@ namespace causal::experiments {
 struct Spot {
   Frame frame;  ///< As first seen.
   bool is_line = false;
+  bool is_engine = false;  ///< It is in a system library, and does work that no line of the user's stands for.
   ModuleId module = kNoModule;
   /// The functions of the binary in which it was seen. Its code is sought there alone, which spares reading the rest.
   std::set<CodeAddress> hosts;
@@ -63,6 +64,7 @@ class HotCode {
     bool calls_leaf_itself = false;
   };
 
+  void add_engine(const std::vector<Spot*>& innermost_first, Route& route);
   Route route_of(std::span<const CodeAddress> stack);
   const Site& site_at(CodeAddress address);
   Spot* spot_for(const Frame& frame, bool is_line, CodeAddress address);

@@ -40,6 +40,8 @@ class NamedTargets {
     std::size_t copies = 0;      ///< The other files or functions that the name fits too.
     Nanoseconds time{};          ///< In samples that can be sped up.
     Nanoseconds peer_wait{};     ///< In waits for other threads, which cannot.
+
+    [[nodiscard]] bool was_sampled() const { return time + peer_wait > Nanoseconds{}; }
   };
 
   NamedTargets(program::ModuleRoster& modules, Profile& profile) : modules_(modules), profile_(profile) {}

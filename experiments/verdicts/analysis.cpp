@@ -48,6 +48,7 @@ PointResult describe_point(const Profile& profile, PointId point) {
   if (result.visits == 0) result.visits = visits_in_windows;
   const Undisturbed& calm = plain.visits > 0 ? plain : baselines.visits > 0 ? baselines : whole;
   if (calm.seconds > 0) result.rate = calm.visits / calm.seconds;
+  result.rate_in_run = whole.seconds > 0 ? whole.visits / whole.seconds : 0;
   if (result.point.kind == PointKind::kLatency && calm.visits > 0) {
     result.mean_latency = from_seconds(calm.seconds_in_flight / calm.visits);
   }
@@ -75,6 +76,11 @@ void rank_point(const Profile& profile, const std::vector<PairList>& by_target, 
       assessments.push_back(std::move(*assessment));
     }
   }
+  std::vector<const Target*> tried;
+  tried.reserve(assessments.size());
+  for (const Assessment& assessment : assessments) tried.push_back(&assessment.result.target);
+  if (!tried.empty()) result.coverage = measure_coverage(profile, tried);
+  result.has_chosen_targets = std::ranges::count(profile.pairs, Role::kScreen, &Pair::role) > 0;
   rank_targets(std::move(assessments), result);
 }
 

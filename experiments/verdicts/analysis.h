@@ -7,6 +7,7 @@
 
 #include "experiments/checks/self_check.h"
 #include "experiments/estimate/curve.h"
+#include "experiments/verdicts/coverage.h"
 #include "experiments/verdicts/verdict.h"
 #include "libcausal/profile/profile.h"
 
@@ -34,12 +35,15 @@ struct TargetResult {
 struct PointResult {
   Point point;
   std::uint64_t visits = 0;
-  double rate = 0;  ///< Visits a second, at full speed.
+  double rate = 0;         ///< Visits a second, at full speed.
+  double rate_in_run = 0;  ///< Over the whole run, which the experiments slowed.
   std::optional<Nanoseconds> mean_latency;
   int speedup = kUsualSpeedup;      ///< The speedup at which targets are compared.
   std::vector<TargetResult> lines;  ///< Each list is best first.
   std::vector<TargetResult> functions;
   std::vector<TargetResult> classes;
+  std::optional<Coverage> coverage;
+  bool has_chosen_targets = false;  ///< The planner chose them, and not the user.
 
   [[nodiscard]] bool has_targets() const { return !lines.empty() || !functions.empty() || !classes.empty(); }
 };

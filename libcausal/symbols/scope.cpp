@@ -61,6 +61,14 @@ void tidy_globs(std::vector<std::string>& globs) {
   }
 }
 
+bool is_language_runtime(std::string_view path) {
+  return starts_with_any(last_component(path),
+                         {"linux-vdso.", "ld-linux", "libc.so", "libm.so", "libpthread.so", "libstdc++.so", "libc++.so",
+                          "libgcc_s.so", "libgomp", "libomp.so", "libstd-", "libcausal.so"});
+}
+
+bool is_python(std::string_view path) { return starts_with_any(last_component(path), {"python3", "libpython3"}); }
+
 }  // namespace
 
 bool is_system_source(std::string_view path) {
@@ -74,10 +82,7 @@ bool is_system_source(std::string_view path) {
 
 bool is_system_library(std::string_view path) {
   if (contains_any(path, {"/site-packages/", "/dist-packages/"})) return false;
-  return starts_with_any(path, {"/lib/", "/lib64/", "/usr/lib/", "/usr/lib64/"}) ||
-         starts_with_any(last_component(path),
-                         {"linux-vdso.", "ld-linux", "libc.so", "libm.so", "libpthread.so", "libstdc++.so", "libc++.so",
-                          "libgcc_s.so", "libgomp", "libomp.so", "libstd-", "libcausal.so"});
+  return starts_with_any(path, {"/lib/", "/lib64/", "/usr/lib/", "/usr/lib64/"}) || is_language_runtime(path);
 }
 
 Scope::Scope(std::vector<std::string> includes, std::vector<std::string> excludes)
@@ -90,8 +95,7 @@ Scope::Scope(std::vector<std::string> includes, std::vector<std::string> exclude
 bool Scope::contains(const Code& code) const {
   if (any_glob_matches(excludes_, code)) return false;
   // What a Python programmer can change is the extensions, not the interpreter.
-  const bool is_python = starts_with_any(last_component(code.module_path), {"python3", "libpython3"});
-  const bool system_module = is_python || (!code.is_program && is_system_library(code.module_path));
+  const bool system_module = is_python(code.module_path) || (!code.is_program && is_system_library(code.module_path));
   const bool system_source = is_system_source(code.source);
   for (const std::string& glob : includes_) {
     // `*.h` means the user's headers, and a library means its own code, not the headers that it inlines.
@@ -103,6 +107,11 @@ bool Scope::contains(const Code& code) const {
   }
   if (narrowed_ || system_module) return false;
   return code.source.empty() ? !code.module_has_own_lines : !system_source;
+}
+
+bool Scope::may_be_engine(std::string_view module_path) const {
+  return is_system_library(module_path) && !is_language_runtime(module_path) && !is_python(module_path) && !narrowed_ &&
+         !any_glob_matches(excludes_, {.module_path = module_path});
 }
 
 }  // namespace causal::symbols

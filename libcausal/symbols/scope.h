@@ -26,6 +26,9 @@ class Scope {
   Scope(std::vector<std::string> includes, std::vector<std::string> excludes);
 
   [[nodiscard]] bool contains(const Code& code) const;
+  /// Whether a module that is out of scope could be what does a program's work: not libc or its like, and not ruled
+  /// out.
+  [[nodiscard]] bool may_be_engine(std::string_view module_path) const;
 
  private:
   std::vector<std::string> includes_;

@@ -100,9 +100,16 @@ FunctionMatch find_function(Module& module, std::string_view name) {
   if (is_in_other_module) return match;
   std::set<std::string> names;
   std::set<std::uint64_t> entries;
-  for (const FunctionCopy& copy : copies_named(module, name)) {
+  const std::vector<FunctionCopy> copies = copies_named(module, name);
+  // A short name also fits helpers of that name in other scopes. That those were inlined loses no call of the one
+  // meant.
+  std::set<std::string_view> callable;
+  for (const FunctionCopy& copy : copies) {
+    if (!copy.is_inlined) callable.insert(copy.name);
+  }
+  for (const FunctionCopy& copy : copies) {
     match.ranges.insert(match.ranges.end(), copy.ranges.begin(), copy.ranges.end());
-    match.has_inlined_copies |= copy.is_inlined;
+    match.has_inlined_copies |= copy.is_inlined && (callable.empty() || callable.contains(copy.name));
     const CodeFunction* function = copy.is_inlined ? nullptr : module.function_at(copy.ranges.front().begin);
     names.insert(function != nullptr ? module.name_of(*function, 0) : copy.name);
     if (!copy.is_inlined && starts_calls(module, copy.ranges.front().begin)) entries.insert(copy.ranges.front().begin);

@@ -178,4 +178,6 @@ std::vector<CodeAddress> Symbolizer::breakpoint_addresses(ModuleId id, std::stri
   return in_module(id, find_statements(module(id), file_suffix, line));
 }
 
+bool Symbolizer::may_be_engine(ModuleId id) { return scope_.may_be_engine(module(id).path()); }
+
 }  // namespace causal::symbols

@@ -38,6 +38,8 @@ class Symbolizer {
   std::string module_name(ModuleId id);
   /// Whether the module has line information for sources other than the system's.
   bool has_own_lines(ModuleId id);
+  /// See `Scope::may_be_engine`.
+  bool may_be_engine(ModuleId id);
 
   /// Innermost first, never empty; the reference stays valid. Subtract 1 from a return address first.
   const std::vector<Frame>& frames_at(CodeAddress address, int pid = 0);

@@ -184,6 +184,9 @@ std::string describe_progress(const PointResult& point) {
   }
   std::string text = figures::counted(point.visits, point.point.kind == PointKind::kLatency ? "request" : "visit");
   if (point.rate > 0) text += ", " + figures::amount(point.rate) + " a second";
+  constexpr double kNotablySlower = 0.9;
+  if (point.rate_in_run > 0 && point.rate_in_run < kNotablySlower * point.rate)
+    text += " at full speed (" + figures::amount(point.rate_in_run) + " under the experiments)";
   if (point.mean_latency) text += ", mean latency " + figures::duration(to_seconds(*point.mean_latency));
   return text;
 }
@@ -213,6 +216,16 @@ std::vector<std::string> advise(const PointResult& point) {
     sentences.push_back(nothing_proven(point));
   }
   remark_on_surprises(point, sentences);
+  constexpr double kLowCoverage = 0.7;
+  if (point.has_chosen_targets && point.coverage && point.coverage->share < kLowCoverage &&
+      !point.coverage->left_out.empty()) {
+    const experiments::Coverage& coverage = *point.coverage;
+    sentences.push_back("The targets that were tried cover only " + percent(100 * coverage.share, 0) +
+                        " of the working time. The largest part left out is " +
+                        short_name({.kind = TargetKind::kFunction, .name = coverage.left_out}) + ", with " +
+                        percent(100 * coverage.left_out_share, 0) +
+                        ": name it with --function, widen the scope with --include, or run for longer.");
+  }
   if (std::string checks = describe_checks(point); !checks.empty()) sentences.push_back(std::move(checks));
   return sentences;
 }

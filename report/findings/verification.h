@@ -35,6 +35,7 @@ struct Verification {
 std::string_view change_name(const Comparison& comparison);
 
 /// Whether the two differ by no more than their margins and the point that stretching can cost.
+/// Nothing where the margins are too wide to tell.
 std::optional<bool> prediction_holds(const PredictionCheck& check, const Estimate& real);
 
 }  // namespace causal::report

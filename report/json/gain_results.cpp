@@ -108,6 +108,7 @@ void describe_point(Fields& out, const PointResult& point, const Analysis& analy
   out.put("rate_per_s", point.rate);
   out.put_if(point.mean_latency.has_value(), "mean_latency_s", to_seconds(point.mean_latency.value_or(Nanoseconds{})));
   out.put("speedup", point.speedup);
+  out.put("coverage", only_if(point.coverage.has_value(), point.coverage.value_or(experiments::Coverage{}).share));
   out.put("advice", advise(point));
   out.put("targets", point.lines, target);
   out.put("functions", point.functions, target);

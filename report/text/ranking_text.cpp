@@ -149,9 +149,11 @@ void write_ranking(std::ostream& out, const TextStyle& style, const PointResult&
     return true;
   });
   RankingWriter writer(out, style, point, warnings);
-  writer.write_table("line", point.lines, detail.rows);
-  writer.write_table("function", point.functions, detail.rows);
-  writer.write_table("class", point.classes, detail.rows);
+  std::size_t tables = 0;
+  for (const auto& [noun, results] :
+       {std::pair("line", &point.lines), {"function", &point.functions}, {"class", &point.classes}}) {
+    if (!results->empty() && tables++ < detail.tables) writer.write_table(noun, *results, detail.rows);
+  }
   writer.write_plots(detail.plots);
 }
 

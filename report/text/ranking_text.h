@@ -9,8 +9,9 @@
 namespace causal::report {
 
 struct RankingDetail {
-  std::size_t rows = 0;   ///< Of each kind of target. Contention is shown however low it ranks.
-  std::size_t plots = 0;  ///< Curves drawn in full.
+  std::size_t rows = 0;    ///< Of each kind of target. Contention is shown however low it ranks.
+  std::size_t plots = 0;   ///< Curves drawn in full.
+  std::size_t tables = 3;  ///< Of lines, functions and classes, the first that have any rows.
 };
 
 /// Writes one point's advice and tables. The warnings that it shows beside their figures leave `warnings`.

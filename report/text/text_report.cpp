@@ -1,5 +1,8 @@
 #include "report/text/text_report.h"
 
+#include <algorithm>
+#include <sstream>
+
 #include "libcausal/base/text.h"
 #include "report/findings/advice.h"
 #include "report/text/ranking_text.h"
@@ -9,6 +12,13 @@ namespace causal::report {
 namespace {
 
 constexpr std::size_t kSummaryRows = 5;
+/// Of a screen of 24, less the heading and the last words.
+constexpr std::ptrdiff_t kSummaryLines = 20;
+constexpr RankingDetail kSummaryDetails[] = {{.rows = kSummaryRows},
+                                             {.rows = 3},
+                                             {.rows = kSummaryRows, .tables = 1},
+                                             {.rows = 3, .tables = 1},
+                                             {.rows = 1, .tables = 1}};
 constexpr std::size_t kReportPlots = 3;
 
 void write_heading(std::ostream& out, const Profile& profile, const TextStyle& style) {
@@ -84,7 +94,14 @@ void write_summary(std::ostream& out, const Profile& profile, const TextStyle& s
     write_time_overview(out, time, style);
     for (const std::string& message : time.warnings) analysis.warnings.push_back({message});
   }
-  write_findings(out, analysis, style, {kSummaryRows, 0});
+  // The answer comes first, and must not scroll away. Only the tables can give way.
+  std::ostringstream findings;
+  for (const RankingDetail& detail : kSummaryDetails) {
+    findings.str("");
+    write_findings(findings, analysis, style, detail);
+    if (std::ranges::count(findings.view(), '\n') <= kSummaryLines) break;
+  }
+  out << findings.view();
   write_reason(out, reason, style);
 }
 

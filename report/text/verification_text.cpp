@@ -36,7 +36,9 @@ std::string describe_check(const PredictionCheck& check, const Estimate& real) {
           (check.prediction->extrapolated ? ", extrapolated from other speedups" : "") + ". The real gain is " +
           gain_text(real);
   const std::optional<bool> holds = prediction_holds(check, real);
-  return text + (!holds ? "." : *holds ? ": the prediction holds." : ": the two disagree.");
+  return text + (!holds   ? ": that is inconclusive, since the intervals are wide. Add --runs, or profile for longer."
+                 : *holds ? ": the prediction holds."
+                          : ": the two disagree.");
 }
 
 }  // namespace

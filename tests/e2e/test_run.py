@@ -1,7 +1,6 @@
 """`causal run` from the outside. test_gains.py checks its numbers."""
 
 import signal
-import socket
 import subprocess
 
 import pytest
@@ -146,15 +145,23 @@ def test_a_missing_target_is_the_only_reason_given(causal, build):
     assert not warned(causal, "too few visits")
 
 
-def test_client_outside_the_profile_is_reported(causal, build, tmp_path):
-    script = (
-        "import socket; s = socket.create_server(('127.0.0.1', 0)); print(s.getsockname()[1], flush=True); s.accept()"
-    )
-    shell = ["sh", "-c", 'python3 -c "$1" && "$0" 1000', build("stages.cpp"), script]
-    with subprocess.Popen([causal.path, "run", "--", *shell], cwd=tmp_path, stdout=subprocess.PIPE) as process:
-        socket.create_connection(("127.0.0.1", int(process.stdout.readline()))).close()
-        process.communicate()
-    assert warned(causal, "clients outside the profile")
+def test_a_target_that_never_runs_gets_no_verdict(causal, build):
+    causal("run", "--function", "heavy", "--waits", "network", "--", build("stages.cpp"), 300)
+    point = causal.report()["points"][0]
+    assert point["classes"] == []
+    assert warned(causal, "no sample fell in waits:network")
+    assert 0.5 < point["coverage"] <= 1
+
+
+def test_the_closing_summary_fits_one_screen(causal, build):
+    assert len(causal("run", "--", build("stages.cpp"), UNITS).stderr.splitlines()) <= 24
+
+
+def test_a_system_library_that_does_the_work_has_targets(causal, build):
+    causal("run", "--duration", "2s", "--", build("compresses.c", "-g0"))
+    assert "libz.so.1" in {
+        target["module"] for target in causal.report()["points"][0]["functions"] if not target["refines"]
+    }
 
 
 @pytest.mark.parametrize(

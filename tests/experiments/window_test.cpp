@@ -49,6 +49,12 @@ TEST(Backlog, SpinningAndContentionAreNone) {
   EXPECT_FALSE(judged_as_backlog(1, 2, 5));
 }
 
+TEST(Backlog, WorkThatMovesWithinAPoolIsNone) {
+  BacklogJudge judge;
+  judge.observe({30, {{1, {20ms, 400}}, {2, {20ms, 400}}}}, {30, {{1, {16ms, 300}}, {2, {28ms, 540}}}});
+  EXPECT_FALSE(judge.sees_backlog());
+}
+
 TEST(Slack, IsLostWhenAScheduleStopsWaitingButNotWhenAHousekeeperDoes) {
   Slack schedule;
   schedule.observe_plain(10, 10, 40ms);

@@ -120,6 +120,27 @@ TEST(Verification, SetsThePredictionBesideTheResult) {
   EXPECT_THAT(text_for(analysis.points[0].lines.at(1)), HasSubstr("the two disagree"));
 }
 
+TEST(Verification, WideIntervalsConfirmNothing) {
+  const PredictionCheck check{.prediction = {{{.gain = 20, .interval = Interval{18, 22}}}}};
+  EXPECT_EQ(prediction_holds(check, {.gain = 21, .interval = Interval{18, 24}}), true);
+  EXPECT_EQ(prediction_holds(check, {.gain = 28, .interval = Interval{6, 51}}), std::nullopt);
+  EXPECT_EQ(prediction_holds(check, {.gain = 70, .interval = Interval{55, 85}}), false);
+}
+
+TEST(Coverage, NamesTheLargestPartThatNoTargetHolds) {
+  Profile profile = profile_with_findings();
+  profile.pairs.front().role = Role::kScreen;
+  const auto stack_of = [&](const Frame& frame) { return profile.stacks.intern(Stack{profile.stacks.intern(frame)}); };
+  const StackId tried = stack_of({.function = "pack", .file = "a.c", .line = 2, .in_scope = true});
+  const StackId untried = stack_of({.function = "forgotten"});
+  profile.threads.resize(1);
+  profile.samples = {{.stack = tried, .weight = 3e9},
+                     {.stack = untried, .weight = 2e9},
+                     {.stack = untried, .activity = Activity::kLock, .weight = 9e9}};
+  EXPECT_DOUBLE_EQ(experiments::analyse(profile).points[0].coverage.value_or(experiments::Coverage{}).share, 0.6);
+  EXPECT_THAT(report_text(profile), AllOf(HasSubstr("cover only 60%"), HasSubstr("forgotten")));
+}
+
 TEST(ResultTypes, HaveEveryFieldOfTheJsonAndFollowWhatTheyUse) {
   const Profile profile = profile_with_findings();
   const auto json =

@@ -62,7 +62,7 @@ Syntax syntax_of(RecordOptions& options) {
 }
 
 StoredProfile record(RecordOptions options, const RunControl& control) {
-  const int usual_rate = options.pid ? wallclock::kAttachedSampleHz : program::kDefaultSampleHz;
+  const int usual_rate = options.pid ? wallclock::kAttachedSampleHz : protocol::kDefaultSampleHz;
   options.program.rate = options.rate.value_or(options.rotate ? kAlwaysOnSampleHz : usual_rate);
   options.program.bytes_per_allocation_sample = options.alloc ? kBytesPerAllocationSample : 0;
   check_options(options);

@@ -13,7 +13,20 @@ namespace {
 
 using namespace std::chrono_literals;
 
+void check_standby_options(const RunOptions& options) {
+  const program::ProgramOptions& program = options.program;
+  if (!program.launch.command.empty()) throw Error("give either --pid or a program to start, not both.");
+  const std::pair<bool, const char*> needs_launch[] = {{options.repeat > 1, "--repeat"},
+                                                       {options.clock == "virtual", "--clock virtual"},
+                                                       {!program.prepare.empty(), "--prepare"},
+                                                       {!program.launch.input.empty(), "--input"}};
+  for (const auto& [is_given, option] : needs_launch) {
+    if (is_given) throw Error(std::string(option) + " cannot be used with --pid, which leaves the program as it was.");
+  }
+}
+
 void check_options(const RunOptions& options) {
+  if (options.program.standby_pid) check_standby_options(options);
   for (const int speedup : options.speedups) check_speedup(speedup);
   if (options.repeat < 1) throw Error("--repeat needs a number of runs, 1 or more.");
 }
@@ -121,7 +134,7 @@ class RunLoop {
   }
 
   std::string reason_for_no_pairs() {
-    const std::string& program = options_.program.launch.command.front();
+    const std::string& program = subject_.profile().command.front();
     const std::uint64_t visits = program_.points().total_visits();
     if (subject_.profile().elapsed <= options_.warmup)
       return program + " ended during the warm-up.\n  Shorten --warmup.";
@@ -200,11 +213,13 @@ Syntax syntax_of(RunOptions& options) {
   const Options own{
       {"speedup", kPercent, options.speedups, "by this much, from 0 to 90"},
       {"repeat", kCount, options.repeat, "run the program N times; with no progress point, a run is the unit"},
-      {"duration", kDuration, options.duration, "end the program this long after the warm-up"},
-      {"until-settled", kFlag, options.until_settled, "end the program once the ranking has settled"},
+      {"pid,p", kPid, options.program.standby_pid, "take a running program that `causal standby` started"},
+      {"duration", kDuration, options.duration, "stop this long after the warm-up, and end a launched program"},
+      {"until-settled", kFlag, options.until_settled, "stop once the ranking has settled"},
   };
   return {
-      "causal run [options] -- PROGRAM [ARGS]\n\n"
+      "causal run [options] -- PROGRAM [ARGS]\n"
+      "       causal run [options] --pid PID [--duration 30s]\n\n"
       "Runs the program, makes one piece of it after another virtually faster, and\n"
       "measures what that gains. Without targets or speedups, it chooses them.",
       options_of(options.targets) + own + start_options(options), true};

@@ -11,7 +11,7 @@ namespace {
 void print_overview(std::ostream& out) {
   out << "Usage: causal COMMAND [options]\n\nWhich line, made faster, would make a program faster?\n\n";
   for (const Verb& verb : verbs()) {
-    out << "  " << std::left << std::setw(8) << verb.name << verb.summary << '\n';
+    out << "  " << std::left << std::setw(9) << verb.name << verb.summary << '\n';
   }
   out << "\nStart with `causal run -- PROGRAM`. `causal COMMAND --help` lists a command's options.\n";
 }

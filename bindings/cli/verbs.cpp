@@ -17,6 +17,7 @@
 #include "commands/report.h"
 #include "commands/run.h"
 #include "commands/stacks.h"
+#include "commands/standby.h"
 #include "commands/top.h"
 #include "commands/verify.h"
 #include "libcausal/base/error.h"
@@ -73,6 +74,11 @@ int perform(RunOptions& options, const Arguments& command) {
 int perform(RecordOptions& options, const Arguments& command) {
   options.program.launch.command = command;
   return write_closing_words(commands::record(options, terminal_control()));
+}
+
+int perform(StandbyOptions& options, const Arguments& command) {
+  options.command = command;
+  standby(options, print_warning);
 }
 
 int perform(ReportOptions& options, const Arguments& paths) {
@@ -162,6 +168,7 @@ int main_of(const Arguments& arguments) {
 
 constexpr Verb kVerbs[] = {
     {"run", "find out which speedup would matter, by experiment", main_of<RunOptions>},
+    {"standby", "start a service so that `run --pid` can experiment on it", main_of<StandbyOptions>},
     {"record", "record CPU, wall-clock and off-CPU stacks", main_of<RecordOptions>},
     {"report", "show the findings of one or more profiles", main_of<ReportOptions>},
     {"flame", "draw a flame graph", main_of<FlameVerbOptions>},

@@ -17,7 +17,7 @@ constexpr Nanoseconds kLongestStoreDelay = 750ms;
 constexpr std::size_t kMostRequestsKept = 1 << 16;
 
 wallclock::UsageMeter::Subject subject_of(const program::LiveThread& thread) {
-  return {thread.pid, thread.tid, thread.id, thread.started};
+  return {thread.pid, thread.tid, thread.id, thread.started, !thread.is_older};
 }
 
 ThreadTotals totals_of(const program::LiveThread& thread) {
@@ -62,6 +62,9 @@ void LiveSubject::start() {
 void LiveSubject::take_record(const process::Record& record, const program::LiveThread& thread) {
   const Nanoseconds time = Nanoseconds(record.header.time) - program_.origin();
   if (record.header.kind == protocol::RecordKind::kThreadStart && !selected_threads_.empty()) select_threads();
+  // What such a thread has used so far is read now, to be left out.
+  if (record.header.kind == protocol::RecordKind::kThreadStart && thread.is_older)
+    usage_.update(subject_of(thread), time, {});
   if (record.header.kind == protocol::RecordKind::kThreadEnd) {
     usage_.end(subject_of(thread), time, record.as<protocol::ThreadEnd>());
     ended_totals_ += totals_of(thread);

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "libcausal/base/clock.h"
+
 namespace causal::process {
 namespace {
 
@@ -16,6 +18,16 @@ protocol::RangeSlice append(Pool& pool, std::uint32_t& used, std::span<const Add
 }
 
 }  // namespace
+
+ExperimentPublisher::ExperimentPublisher(protocol::Shared& shared)
+    : shared_(shared),
+      epoch_(shared.board.epoch.load()),
+      scope_version_(shared.board.scope_version.load()),
+      first_target_((shared.visitors.fetch_add(1) << 16) + 1) {
+  shared.board.spin_loops.count.store(0);
+  set_scope({});
+  begin({}, {}, monotonic_now());
+}
 
 void ExperimentPublisher::set_scope(std::span<const AddressRange> ranges) {
   protocol::ScopeRanges& scope = shared_.board.scopes[++scope_version_ % 2];
@@ -47,7 +59,7 @@ bool ExperimentPublisher::set_target(std::uint32_t identity, std::span<const Tar
     wanted += clause.code.size() + clause.caller.size();
   }
   target.clause_count = clauses.size();
-  if (used == wanted) target_ = identity + 1;
+  if (used == wanted) target_ = first_target_ + identity;
   return used == wanted;
 }
 

@@ -23,7 +23,8 @@ struct TargetClause {
 /// Puts experiments on the board. Times are readings of the monotonic clock.
 class ExperimentPublisher {
  public:
-  explicit ExperimentPublisher(protocol::Shared& shared) : shared_(shared) {}
+  /// Ends whatever an earlier profiler has left on the board.
+  explicit ExperimentPublisher(protocol::Shared& shared);
 
   void set_scope(std::span<const AddressRange> ranges);
   void add_spin_loop(AddressRange range);
@@ -41,8 +42,9 @@ class ExperimentPublisher {
  private:
   protocol::Shared& shared_;
   std::uint64_t lapses_ = 0;
-  std::uint32_t epoch_ = 0;
-  std::uint32_t scope_version_ = 0;
+  std::uint32_t epoch_;
+  std::uint32_t scope_version_;
+  std::uint32_t first_target_;  ///< The program remembers what it has learnt of an earlier profiler's targets.
   std::uint32_t spin_loops_ = 0;
   std::uint32_t target_ = 0;
   std::uint32_t ranges_in_use_ = 0;

@@ -36,18 +36,25 @@ void remove_abandoned_folders(const fs::path& parent) {
   std::error_code ignored;
   for (fs::directory_iterator entry(parent, ignored); entry != fs::directory_iterator(); entry.increment(ignored)) {
     if (!entry->path().filename().string().starts_with(kFolderPrefix)) continue;
-    // A folder gets this link only once it is locked.
-    if (!fs::is_symlink(entry->path() / protocol::kMemoryName, ignored)) continue;
+    // A folder gets its links only once it is locked.
+    if (fs::is_empty(*entry, ignored)) continue;
     if (const Descriptor lock = lock_folder(*entry); lock.is_open()) remove_folder(*entry);
   }
 }
 
-fs::path make_folder() {
+bool can_be_preloaded_from(const std::string& folder) {
+  // The runtime keeps the paths of two libraries for its children.
+  constexpr std::size_t kLongest =
+      sizeof protocol::Settings::preload_list / 2 - 2 * protocol::MemoryTicket::kSpelledSize;
+  return folder.starts_with('/') && folder.find_first_of(" :$") == std::string::npos && folder.size() <= kLongest;
+}
+
+fs::path make_folder(std::string_view prefix) {
   const char* const wanted = std::getenv("TMPDIR");
   for (const std::string parent : {wanted == nullptr ? "" : wanted, "/tmp", "/dev/shm"}) {
-    if (!parent.starts_with('/') || parent.find_first_of(" :$") != std::string::npos) continue;
+    if (!can_be_preloaded_from(parent)) continue;
     remove_abandoned_folders(parent);
-    std::string path = fs::path(parent) / (std::string(kFolderPrefix) + "XXXXXX");
+    std::string path = fs::path(parent) / (std::string(prefix) + "XXXXXX");
     if (mkdtemp(path.data()) != nullptr) return path;
   }
   throw Error(
@@ -61,22 +68,26 @@ fs::path installed_runtime() {
   return fs::read_symlink("/proc/self/exe").parent_path().parent_path() / "lib" / "causal" / "libcausal.so";
 }
 
-PreloadFolder::PreloadFolder(const std::vector<fs::path>& libraries, int memory_id) {
+PreloadFolder::PreloadFolder(const std::vector<fs::path>& libraries, protocol::MemoryTicket ticket) {
   for (const fs::path& library : libraries) {
     if (access(library.c_str(), R_OK) != 0) {
       throw Error("cannot read " + library.string() + ".\n  The installation is incomplete: install causal again.");
     }
   }
-  path_ = make_folder();
-  lock_ = lock_folder(path_);
-  fs::create_symlink(std::to_string(memory_id), path_ / protocol::kMemoryName);
-  for (const fs::path& library : libraries) {
-    const fs::path link = path_ / library.filename();
-    fs::create_symlink(fs::absolute(library), link);
-    preload_list_ += (preload_list_.empty() ? "" : ":") + link.string();
+  fs::path folder = fs::absolute(libraries.front()).parent_path();
+  if (!can_be_preloaded_from(folder)) {
+    folder = links_ = make_folder(ticket.is_standby ? "causal-standby-" : kFolderPrefix);
+    lock_ = lock_folder(links_);
+    for (const fs::path& library : libraries) fs::create_symlink(fs::absolute(library), links_ / library.filename());
   }
+  std::string steps(protocol::MemoryTicket::kSpelledSize, '/');
+  ticket.spell(steps.data());
+  for (const fs::path& library : libraries)
+    preload_list_ += (preload_list_.empty() ? "" : ":") + folder.string() + '/' + steps + library.filename().string();
 }
 
-PreloadFolder::~PreloadFolder() { remove_folder(path_); }
+PreloadFolder::~PreloadFolder() {
+  if (!links_.empty()) remove_folder(links_);
+}
 
 }  // namespace causal::process

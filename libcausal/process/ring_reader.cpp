@@ -28,12 +28,17 @@ bool is_sound(const protocol::RecordHeader& header) {
     case RecordKind::kRequest:
       return header.words == sizeof(protocol::RequestSpan) / kWord;
     case RecordKind::kMapping:
+    case RecordKind::kRefusedPatch:
       return header.words == 1;
   }
   return false;
 }
 
 }  // namespace
+
+RingReader::RingReader(std::span<protocol::Ring> rings) : rings_(rings) {
+  for (protocol::Ring& ring : rings) ring.tail.store(tails_.emplace_back(ring.head.load()));
+}
 
 std::span<const Record> RingReader::drain(std::int64_t earliest, std::int64_t latest) {
   words_.clear();

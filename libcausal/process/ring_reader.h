@@ -12,7 +12,8 @@ namespace causal::process {
 /// Copies records out of the rings and checks them. Whatever the program wrote there, it neither crashes nor hangs.
 class RingReader {
  public:
-  explicit RingReader(std::span<protocol::Ring> rings) : rings_(rings), tails_(rings.size()) {}
+  /// What the rings hold already is skipped.
+  explicit RingReader(std::span<protocol::Ring> rings);
 
   /// In time order, and valid until the next call. A record from outside [earliest, latest] is damaged.
   std::span<const Record> drain(std::int64_t earliest, std::int64_t latest);

@@ -22,6 +22,11 @@ SharedMemory::SharedMemory() : id_(shmget(IPC_PRIVATE, sizeof(protocol::Shared),
   shared_ = static_cast<protocol::Shared*>(address);
 }
 
+SharedMemory::SharedMemory(int id) : id_(id), shared_(static_cast<protocol::Shared*>(shmat(id, nullptr, 0))) {
+  if (reinterpret_cast<std::intptr_t>(shared_) == -1)
+    throw Error(std::string("cannot reach the program's shared memory: ") + std::strerror(errno) + ".");
+}
+
 SharedMemory::~SharedMemory() { shmdt(shared_); }
 
 protocol::Settings settings_for(protocol::Mode mode) {

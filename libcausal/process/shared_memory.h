@@ -11,6 +11,8 @@ class SharedMemory {
  public:
   /// Throws `Error`.
   SharedMemory();
+  /// One that a program under standby has made. Throws `Error`.
+  explicit SharedMemory(int id);
   SharedMemory(const SharedMemory&) = delete;
   SharedMemory& operator=(const SharedMemory&) = delete;
   ~SharedMemory();

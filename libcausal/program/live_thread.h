@@ -14,6 +14,7 @@ struct LiveThread {
   ThreadId id = 0;                       ///< Threads too brief to be sampled share one entry for each process and name.
   Nanoseconds started{};                 ///< Since the run began.
   protocol::ThreadSlot* slot = nullptr;  ///< The program can write here. Valid while the thread is listed.
+  bool is_older = false;                 ///< It ran before `started`, when we first heard of it.
 };
 
 /// One of a slot's totals. What no thread could have reached since the machine started counts as nothing.

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "libcausal/base/error.h"
 #include "libcausal/process/shared_memory.h"
 
 namespace causal::program {
@@ -14,9 +15,16 @@ std::uint32_t PointMeter::add(const std::string& name) {
 }
 
 std::uint32_t PointMeter::add_probe(const std::string& name) {
-  const std::uint32_t index = add(name);
-  if (const std::optional<PointId> point = point_at(index)) profile_.points[*point].is_probe = true;
+  const std::uint32_t index = shared_.points.names.intern(name.c_str(), protocol::kProbePoint);
+  if (index == protocol::PointBoard::kMaxPoints) throw Error("there is no room for the progress point " + name + ".");
+  profile_.points.push_back({.name = name, .is_probe = true});
+  points_.push_back({.index = index});
   return index;
+}
+
+void PointMeter::count_from(Nanoseconds now) {
+  update(now);
+  for (State& point : points_) point.totals = {};
 }
 
 /// By Little's law, from the number in flight at either end of a `step` of virtual time.
@@ -31,6 +39,7 @@ Nanoseconds PointMeter::poll_in_flight(State& point, const protocol::PointCounte
 
 void PointMeter::update(Nanoseconds now) {
   for (const auto& entry : names_.take()) {
+    if (entry.tag == protocol::kProbePoint) continue;  // Ours are listed already, and others are of earlier profilers.
     profile_.points.push_back(
         {entry.name, entry.tag == protocol::kLatencyPoint ? PointKind::kLatency : PointKind::kThroughput});
     points_.push_back({.index = entry.index});

@@ -24,6 +24,8 @@ class PointMeter {
   std::uint32_t add(const std::string& name);
   /// The same, for a function or a line that `--progress` names.
   std::uint32_t add_probe(const std::string& name);
+  /// Leaves out what a running program has counted so far.
+  void count_from(Nanoseconds now);
   /// Takes in new points and brings `totals` up to date.
   void update(Nanoseconds now);
   /// Adds what happened since the last call to the profile, or drops it.

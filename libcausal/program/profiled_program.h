@@ -2,6 +2,7 @@
 
 #include <functional>
 #include <map>
+#include <memory>
 #include <optional>
 #include <random>
 
@@ -9,6 +10,7 @@
 #include "libcausal/process/experiment_publisher.h"
 #include "libcausal/process/ring_reader.h"
 #include "libcausal/process/shared_memory.h"
+#include "libcausal/program/processes.h"
 #include "libcausal/program/program_options.h"
 #include "libcausal/program/progress_probes.h"
 #include "libcausal/program/sample_intake.h"
@@ -19,7 +21,7 @@ namespace causal::program {
 
 /// A program that runs with the runtime preloaded, turning into a profile: its modules, threads, points, progress,
 /// requests, samples and warnings. It can be started again and again, and time runs on from one start to the next.
-/// A program that still runs when this is destroyed is ended.
+/// A launched program that still runs when this is destroyed is ended.
 class ProfiledProgram {
  public:
   /// Checks what can be known before a run. Throws `Error` for what must stop it, and gives notice of the rest.
@@ -34,19 +36,19 @@ class ProfiledProgram {
   bool poll();
   /// Sleeps, but no longer than the program lives.
   void wait(Nanoseconds longest);
-  /// Sends SIGTERM to the whole tree, and later SIGKILL to what ignores it. Go on polling.
-  void terminate();
+  /// Ends a launched program, or leaves one under standby. Go on polling.
+  void terminate() { processes_->stop(); }
 
   /// The first process's exit status, or 128 plus its signal; 0 if `terminate` ended it.
-  [[nodiscard]] int status() const;
-  [[nodiscard]] int fatal_signal() const { return tree_ ? tree_->fatal_signal() : 0; }
-  [[nodiscard]] bool was_terminated() const { return terminated_at_.has_value(); }
+  [[nodiscard]] int status() const { return processes_->run().status; }
+  [[nodiscard]] int fatal_signal() const { return processes_->run().fatal_signal; }
+  [[nodiscard]] bool was_terminated() const { return processes_->run().was_stopped; }
   /// When the latest start was.
-  [[nodiscard]] Nanoseconds started() const { return tree_ ? tree_->started() - origin_ : Nanoseconds{}; }
+  [[nodiscard]] Nanoseconds started() const { return processes_->run().started - origin_; }
   /// From the latest start to the end of the last descendant, without our own latency.
   [[nodiscard]] Nanoseconds run_time() const;
   /// The first process of the latest start.
-  [[nodiscard]] int pid() const;
+  [[nodiscard]] int pid() const { return processes_->run().pid; }
   /// Since the run began: the time base of the profile.
   [[nodiscard]] Nanoseconds now() const;
   /// The reading of the monotonic clock at which the run began.
@@ -82,7 +84,6 @@ class ProfiledProgram {
   [[nodiscard]] bool has_refused_fine_ticks() const { return shared_.losses.fine_ticks.load() != 0; }
 
  private:
-  void set_up_runtime(protocol::Mode mode);
   void report_progress();
   void warn_of_losses();
 
@@ -91,14 +92,13 @@ class ProfiledProgram {
   void take_thread_record(const process::Record& record, Nanoseconds time);
   void take_request(const process::Record& record, const LiveThread& thread, Nanoseconds time);
   void take_mapping(const process::Record& record);
+  void take_refused_patch(const process::Record& record);
 
   const ProgramOptions options_;
   Profile& profile_;
-  const RunControl& control_;
-  const symbols::ProgramCheck check_;
-  process::SharedMemory memory_;
-  protocol::Shared& shared_ = memory_.get();
-  process::PreloadFolder folder_;
+  const std::unique_ptr<Processes> processes_;
+  const symbols::ProgramCheck& check_ = processes_->check();
+  protocol::Shared& shared_ = processes_->shared();
   process::RingReader reader_{shared_.rings};
   process::ExperimentPublisher experiments_{shared_};
   ModuleRoster modules_;
@@ -106,14 +106,12 @@ class ProfiledProgram {
   ProgressProbes probes_;
   ThreadRoster threads_;
   SampleIntake intake_{modules_, profile_};
-  std::optional<process::ProcessTree> tree_;
   RecordObserver record_observer_;
 
   Nanoseconds origin_{};
   Nanoseconds ignored_until_{};
   Nanoseconds last_report_{};
   Nanoseconds next_report_{};
-  std::optional<Nanoseconds> terminated_at_;
   bool defers_naming_ = false;
   bool is_drained_ = true;
   bool has_seen_threads_ = false;

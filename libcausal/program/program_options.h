@@ -4,12 +4,11 @@
 #include <string>
 #include <vector>
 
+#include "libcausal/base/units.h"
 #include "libcausal/process/launch_options.h"
+#include "libcausal/protocol/shared.h"
 
 namespace causal::program {
-
-/// Prime, so that sampling does not fall in step with the program's own timers.
-constexpr int kDefaultSampleHz = 997;
 
 /// What `run`, `record` and `verify` share: the program, and how to watch it.
 struct ProgramOptions {
@@ -19,9 +18,12 @@ struct ProgramOptions {
   std::vector<std::string> include;
   std::vector<std::string> exclude;
   bool no_perf = false;
-  int rate = kDefaultSampleHz;
+  int rate = protocol::kDefaultSampleHz;
   std::int64_t bytes_per_allocation_sample = 0;  ///< 0 leaves the allocator alone.
   bool virtual_clock = false;
+  std::optional<int> standby_pid;  ///< A running program to take, in place of a launch.
+
+  [[nodiscard]] Nanoseconds period() const { return Nanoseconds(std::chrono::seconds(1)) / rate; }
 };
 
 }  // namespace causal::program

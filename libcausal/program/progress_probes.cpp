@@ -1,8 +1,10 @@
 #include "libcausal/program/progress_probes.h"
 
 #include <algorithm>
+#include <filesystem>
 
 #include "libcausal/base/error.h"
+#include "libcausal/process/proc_file.h"
 
 namespace causal::program {
 
@@ -71,9 +73,13 @@ void ProgressProbes::add_patch(Probe& probe, ModuleId module, const protocol::En
   probe.is_counted = true;
 }
 
-bool ProgressProbes::add_breakpoint(Probe& probe, CodeAddress address) {
+bool ProgressProbes::has_breakpoints() {
   if (!breakpoint_cost_) breakpoint_cost_ = may_use_perf_ ? BreakpointCounter::measure_cost() : Nanoseconds{};
-  if (*breakpoint_cost_ == Nanoseconds{}) {
+  return *breakpoint_cost_ > Nanoseconds{};
+}
+
+bool ProgressProbes::add_breakpoint(Probe& probe, CodeAddress address) {
+  if (!has_breakpoints()) {
     probe.obstacle =
         "a hardware breakpoint needs perf events, which are not allowed here. Name a function "
         "(--progress FUNCTION), or add CAUSAL_PROGRESS to the source";
@@ -107,14 +113,30 @@ bool ProgressProbes::has_breakpoints_in(ModuleId module) const {
   });
 }
 
-void ProgressProbes::watch(int pid, ModuleId module, std::uint64_t bias, const std::vector<int>& tids) {
+bool ProgressProbes::watch_address(Probe& probe, int pid, std::uint64_t address) {
+  if (!watched_.emplace(pid, address).second) return true;
+  bool is_watched = false;
+  std::error_code ignored;
+  for (const auto& task : std::filesystem::directory_iterator(process::process_folder(pid) + "task", ignored))
+    is_watched = probe.counter.watch(std::stoi(task.path().filename()), address) || is_watched;
+  return is_watched;
+}
+
+void ProgressProbes::watch(int pid, ModuleId module, std::uint64_t bias) {
   for (Probe& probe : probes_) {
     for (const CodeAddress breakpoint : probe.breakpoints) {
-      const std::uint64_t address = bias + offset_of(breakpoint);
-      if (module_of(breakpoint) != module || !watched_.emplace(pid, address).second) continue;
-      for (const int tid : tids) probe.counter.watch(tid, address);
+      if (module_of(breakpoint) == module) watch_address(probe, pid, bias + offset_of(breakpoint));
     }
   }
+}
+
+void ProgressProbes::replace_patch(int pid, std::size_t patch, std::uint64_t address) {
+  if (patch >= patch_owners_.size()) return;
+  Probe& probe = *patch_owners_[patch];
+  if (has_breakpoints() && watch_address(probe, pid, address)) return;
+  probe.obstacle =
+      "a process was not allowed to change its code, or something else had changed it, and it got no hardware "
+      "breakpoint either. Name another function, or add CAUSAL_PROGRESS to the source";
 }
 
 void ProgressProbes::collect() {
@@ -149,12 +171,6 @@ void ProgressProbes::review(Nanoseconds run_time) const {
                         "CAUSAL_PROGRESS to the source.",
              .point = probe.name});
     }
-  }
-  for (std::size_t i = 0; i < patch_owners_.size(); ++i) {
-    if (shared_.modules.patches[i].refused.load() == 0) continue;
-    warn_({.message = "--progress " + patch_owners_[i]->name +
-                      " misses visits: a process was not allowed to change its "
-                      "code, or something else had changed it.\n  Add CAUSAL_PROGRESS to the source instead."});
   }
 }
 

@@ -28,7 +28,9 @@ class ProgressProbes {
 
   [[nodiscard]] bool has_breakpoints_in(ModuleId module) const;
   /// A process has loaded a module at `bias`.
-  void watch(int pid, ModuleId module, std::uint64_t bias, const std::vector<int>& tids);
+  void watch(int pid, ModuleId module, std::uint64_t bias);
+  /// Sets a breakpoint in a process that could not apply a patch at `address`.
+  void replace_patch(int pid, std::size_t patch, std::uint64_t address);
   /// Moves the breakpoints' hits to their points.
   void collect();
   void end_run();
@@ -52,6 +54,8 @@ class ProgressProbes {
   void seek_line(Probe& probe, ModuleId module);
   void seek_function(Probe& probe, ModuleId module);
   void add_patch(Probe& probe, ModuleId module, const protocol::EntryPatch& patch);
+  bool has_breakpoints();
+  bool watch_address(Probe& probe, int pid, std::uint64_t address);
   bool add_breakpoint(Probe& probe, CodeAddress address);
   [[nodiscard]] static std::string explain_absence(const Probe& probe);
 
@@ -61,7 +65,7 @@ class ProgressProbes {
   bool may_use_perf_;
   std::optional<Nanoseconds> breakpoint_cost_;
   std::vector<Probe> probes_;
-  std::vector<const Probe*> patch_owners_;
+  std::vector<Probe*> patch_owners_;
   std::set<CodeAddress> patched_;
   std::set<std::pair<int, std::uint64_t>> watched_;
   std::size_t modules_seen_ = 0;

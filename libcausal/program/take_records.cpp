@@ -38,6 +38,7 @@ void ProfiledProgram::take_records() {
   for (const process::Record& record : records) {
     const Nanoseconds time = Nanoseconds(record.header.time) - origin_;
     if (record.header.kind == RecordKind::kMapping) take_mapping(record);
+    if (record.header.kind == RecordKind::kRefusedPatch) take_refused_patch(record);
     if (record.header.kind == RecordKind::kThreadStart) {
       const auto name = brief.find(record.header.tid);
       threads_.add(record.header, time, name == brief.end() ? nullptr : &name->second);
@@ -53,7 +54,7 @@ void ProfiledProgram::take_thread_record(const process::Record& record, Nanoseco
   LiveThread* const thread = threads_.find(header.tid);
   if (thread == nullptr) return;
   if (header.kind == RecordKind::kUserSample || header.kind == RecordKind::kKernelSample)
-    threads_.note_busy(*thread, *tree_);
+    threads_.note_busy(*thread, *processes_);
   if (is_sample(header.kind)) intake_.queue(record, thread->id, time);
   if (header.kind == RecordKind::kRequest) take_request(record, *thread, time);
   if (header.kind == RecordKind::kThreadEnd) threads_.rename(*thread, name_in(record.as<protocol::ThreadEnd>()));
@@ -77,13 +78,13 @@ void ProfiledProgram::take_request(const process::Record& record, const LiveThre
 
 void ProfiledProgram::take_mapping(const process::Record& record) {
   const auto module = static_cast<ModuleId>(record.header.value);
-  if (!probes_.has_breakpoints_in(module) || !tree_->contains(record.header.pid)) return;
-  std::vector<int> tids;
-  for (const auto& [tid, thread] : threads_.live()) {
-    if (thread.pid == record.header.pid && std::filesystem::exists(process::task_folder(thread.pid, tid)))
-      tids.push_back(tid);
-  }
-  probes_.watch(record.header.pid, module, record.payload.front(), tids);
+  if (!probes_.has_breakpoints_in(module) || !processes_->contains(record.header.pid)) return;
+  probes_.watch(record.header.pid, module, record.payload.front());
+}
+
+void ProfiledProgram::take_refused_patch(const process::Record& record) {
+  if (processes_->contains(record.header.pid))
+    probes_.replace_patch(record.header.pid, record.header.value, record.payload.front());
 }
 
 }  // namespace causal::program

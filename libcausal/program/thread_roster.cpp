@@ -69,7 +69,12 @@ void ThreadRoster::add(const protocol::RecordHeader& start, Nanoseconds time, co
   const bool shares_entry = brief_name != nullptr || profile_.threads.size() >= kMaxOwnEntries;
   const ThreadId id = shares_entry ? shared_entry(start.pid, name) : profile_.threads.size();
   if (!shares_entry) profile_.threads.push_back({start.pid, start.tid, name});
-  live_[start.tid] = {.pid = start.pid, .tid = start.tid, .id = id, .started = time, .slot = slot};
+  live_[start.tid] = {.pid = start.pid,
+                      .tid = start.tid,
+                      .id = id,
+                      .started = time,
+                      .slot = slot,
+                      .is_older = (start.flags & protocol::kThreadIsOlder) != 0};
   details_[start.tid].shares_entry = shares_entry;
 }
 
@@ -86,14 +91,11 @@ void ThreadRoster::remove(int tid) {
   const LiveThread* const thread = find(tid);
   if (thread == nullptr) return;
   details_.erase(tid);
-  // All but the first field, which says that the slot is free.
-  constexpr std::size_t kAfterTid = sizeof(protocol::ThreadSlot::tid);
-  std::memset(reinterpret_cast<char*>(thread->slot) + kAfterTid, 0, sizeof(protocol::ThreadSlot) - kAfterTid);
-  thread->slot->tid.store(0, std::memory_order_release);
+  thread->slot->free();
   live_.erase(tid);
 }
 
-void ThreadRoster::note_busy(const LiveThread& thread, const process::ProcessTree& tree) {
+void ThreadRoster::note_busy(const LiveThread& thread, const Processes& tree) {
   Details& details = details_[thread.tid];
   if (!std::exchange(details.was_busy, true)) refresh(live_.at(thread.tid));
   const bool has_spare_signal = thread.slot->has_spare_signal.load();
@@ -117,7 +119,7 @@ bool ThreadRoster::refresh(LiveThread& thread) {
 }
 
 /// Among busy cores, a thread that works in short bursts gets its turn just after a tick, and is gone before the next.
-void ThreadRoster::check_ticks(const LiveThread& thread, const process::ProcessTree& tree) {
+void ThreadRoster::check_ticks(const LiveThread& thread, const Processes& tree) {
   // Chance alone seldom leaves a thread so far behind.
   constexpr std::chrono::milliseconds kEnoughToJudge(100);
   constexpr double kLeastTickedShare = 0.4;
@@ -136,7 +138,7 @@ void ThreadRoster::note_end(const LiveThread& thread, bool process_exits) {
   exiting_.push_back(thread.tid);
 }
 
-void ThreadRoster::sweep(const process::ProcessTree& tree) {
+void ThreadRoster::sweep(const Processes& tree) {
   constexpr std::size_t kThreadsPerSweep = 16;
   // A thread that was found dead goes one sweep later, when its last records have been read.
   for (const int tid : std::exchange(dead_, {})) {

@@ -6,10 +6,10 @@
 #include <string>
 
 #include "libcausal/process/perf_event.h"
-#include "libcausal/process/process_tree.h"
 #include "libcausal/process/record.h"
 #include "libcausal/profile/profile.h"
 #include "libcausal/program/live_thread.h"
+#include "libcausal/program/processes.h"
 #include "libcausal/protocol/shared.h"
 
 namespace causal::program {
@@ -40,7 +40,7 @@ class ThreadRoster {
   void note_end(const LiveThread& thread, bool process_exits);
 
   /// For a thread that has turned out to use the CPU.
-  void note_busy(const LiveThread& thread, const process::ProcessTree& tree);
+  void note_busy(const LiveThread& thread, const Processes& tree);
   /// From now on, such threads get perf ticks.
   void want_perf() { wants_perf_ = true; }
   [[nodiscard]] bool has_used_perf() const { return has_used_perf_; }
@@ -48,7 +48,7 @@ class ThreadRoster {
   [[nodiscard]] const std::optional<std::string>& missed_thread() const { return missed_thread_; }
 
   /// Reads names and CPU times again, and unlists threads that ended without a word. Looks at a bounded number of them.
-  void sweep(const process::ProcessTree& tree);
+  void sweep(const Processes& tree);
   /// For when no process is left.
   void clear();
 
@@ -64,7 +64,7 @@ class ThreadRoster {
 
   ThreadId shared_entry(int pid, const std::string& name);
   void remove(int tid);
-  void check_ticks(const LiveThread& thread, const process::ProcessTree& tree);
+  void check_ticks(const LiveThread& thread, const Processes& tree);
 
   protocol::Shared& shared_;
   Profile& profile_;

@@ -19,6 +19,7 @@ struct EntryPatch {
   };
 
   std::uint64_t address;
+  std::uint32_t first_size;             ///< Of the first instruction, inside which no thread can be.
   std::uint32_t replaced_size;          ///< Whole instructions, at least as long as the jump.
   std::uint8_t replaced[kMaxReplaced];  ///< What must be found at `address`.
   std::uint32_t moved_size;

@@ -95,6 +95,9 @@ inline bool in_target(const Whereabouts& where, const TargetRanges& target, cons
 
 /// The profiler fills the entry that is not in use, and then points to it.
 struct ExperimentBoard {
+  /// The `expiry` while no profiler is there.
+  static constexpr Nanos kLongAgo = -3600 * kSecond;
+
   alignas(64) std::atomic<std::uint32_t> epoch;
   std::atomic<std::uint32_t> scope_version;
   /// The profiler keeps moving this on. Once it has passed, no time is stretched: the profiler may be dead.

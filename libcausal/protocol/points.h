@@ -9,7 +9,7 @@
 
 namespace causal::protocol {
 
-enum PointTag : std::uint8_t { kThroughputPoint, kLatencyPoint };
+enum PointTag : std::uint8_t { kThroughputPoint, kLatencyPoint, kProbePoint };
 
 /// The two words of Coz's counter. Programs increment the first themselves.
 struct Counter {

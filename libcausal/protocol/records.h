@@ -20,13 +20,15 @@ enum class RecordKind : std::uint8_t {
   kWaitEnd,       ///< Answers `ThreadSlot::report_waker`. `value` is the waker's tid or 0, `detail` a `WaitKind`.
   kRequest,       ///< The payload is a `RequestSpan`.
   kMapping,       ///< The process loaded the module whose id is `value`. The payload is its load bias.
+  kRefusedPatch,  ///< The process could not apply the patch whose index is `value`. The payload is its address there.
 };
 
 enum class WaitKind : std::uint8_t { kNone, kLock, kCondition, kDisk, kNetwork, kPipe, kSleep, kChild, kOther };
 
 constexpr std::uint8_t kTruncatedStack = 1;
-constexpr std::uint8_t kOutsideWait = 2;   ///< No profiled thread ended the wait, so it can be a target.
-constexpr std::uint8_t kProcessExits = 4;  ///< On a thread's end: it has called `exit`, and may still send samples.
+constexpr std::uint8_t kOutsideWait = 2;    ///< No profiled thread ended the wait, so it can be a target.
+constexpr std::uint8_t kThreadIsOlder = 8;  ///< On a thread's start: it ran before a profiler came.
+constexpr std::uint8_t kProcessExits = 4;   ///< On a thread's end: it has called `exit`, and may still send samples.
 
 /// Followed by `words` 64-bit words. For samples and allocations those are `CodeAddress`es, innermost first, each
 /// inside its instruction: return addresses are already moved back by one. The runtime's own frames are left out.

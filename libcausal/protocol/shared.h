@@ -21,8 +21,8 @@ constexpr int kTickSignal = SIGURG;
 /// Ignored by default too, but terminals send it. For a process that needs the first for itself.
 constexpr int kSpareTickSignal = SIGWINCH;
 
-/// A link of this name, beside the one that the runtime was preloaded through, spells out the memory's System V id.
-inline constexpr char kMemoryName[] = "memory";
+/// Prime, so that sampling does not fall in step with the program's own timers.
+constexpr int kDefaultSampleHz = 997;
 
 enum class Mode : std::uint8_t {
   kCount,  ///< Progress points alone.
@@ -35,6 +35,7 @@ struct Settings {
   std::uint64_t size;       ///< Of `Shared`, to tell a runtime of another version.
   char preload_list[1024];  ///< For programs that are started with another environment.
   Mode mode;
+  bool is_standby;  ///< Profilers come and go while the program runs.
   bool virtual_clock;
   bool has_patches;  ///< A process must wait for `ModuleBoard::answered` before it runs a module's code.
   Nanos period;
@@ -55,7 +56,6 @@ struct ModuleBoard {
     ModuleId module;
     std::uint32_t point;
     EntryPatch entry;
-    std::atomic<std::uint8_t> refused;  ///< Some process could not apply it.
   };
 
   NameTable<kMaxModules, 1024> paths;
@@ -93,6 +93,12 @@ struct NumberSet {
   std::atomic<std::uint64_t> bits[Limit / 64];
 
   void insert(std::uint32_t number) { bits[number % Limit / 64].fetch_or(1ULL << (number % 64), kRelaxed); }
+  template <class Predicate>
+  void keep_if(Predicate is_kept) {
+    for (std::uint32_t number = 0; number < Limit; ++number) {
+      if (contains(number) && !is_kept(number)) bits[number / 64].fetch_and(~(1ULL << (number % 64)), kRelaxed);
+    }
+  }
   [[nodiscard]] bool contains(std::uint32_t number) const {
     return ((bits[number % Limit / 64].load(kRelaxed) >> (number % 64)) & 1) != 0;
   }
@@ -120,6 +126,8 @@ struct Shared {
   static constexpr std::uint32_t kCores = 1 << 13;  ///< The most that a kernel can be built for.
 
   Settings settings;
+  std::atomic<std::int32_t> profiler;   ///< Under standby, the process that has the program to itself; 0 for none.
+  std::atomic<std::uint32_t> visitors;  ///< How many profilers have come to it.
   Losses losses;
   CommonShares shares;
   ExperimentBoard board;

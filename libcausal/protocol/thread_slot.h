@@ -26,6 +26,12 @@ struct alignas(128) ThreadSlot {
   std::atomic<Nanos> ticked;
 
   ThreadTotals totals;
+
+  void free() {
+    // The first field, which says that the slot is free, comes last.
+    __builtin_memset(reinterpret_cast<char*>(this) + sizeof tid, 0, sizeof *this - sizeof tid);
+    tid.store(0, std::memory_order_release);
+  }
 };
 
 }  // namespace causal::protocol

@@ -1,19 +1,17 @@
 #include "libcausal/runtime/runtime.h"
 
 #include <dlfcn.h>
-#include <fcntl.h>
 #include <link.h>
 #include <pthread.h>
 #include <sys/auxv.h>
-#include <sys/mman.h>
-#include <sys/shm.h>
-#include <sys/stat.h>
 
 #include <cerrno>
 #include <string_view>
 
 #include "libcausal/runtime/loading/library_bindings.h"
 #include "libcausal/runtime/loading/modules.h"
+#include "libcausal/runtime/loading/shared_memory.h"
+#include "libcausal/runtime/loading/standby_patches.h"
 #include "libcausal/runtime/sampling/tick_signal.h"
 #include "libcausal/runtime/stretching/virtual_timers.h"
 #include "libcausal/runtime/thread.h"
@@ -26,35 +24,6 @@ int (*libc_clock_gettime)(clockid_t, timespec*);
 
 namespace {
 
-constexpr std::size_t kLongestPreloadPath = 512;
-
-protocol::Shared* map_shared_memory(std::string_view library) {
-  const std::size_t folder_length = library.rfind('/') + 1;
-  if (folder_length == 0 || folder_length > kLongestPreloadPath) return nullptr;
-  char path[kLongestPreloadPath + sizeof protocol::kMemoryName];
-  __builtin_memcpy(path, library.data(), folder_length);
-  __builtin_memcpy(path + folder_length, protocol::kMemoryName, sizeof protocol::kMemoryName);
-
-  char digits[16];
-  const long length = kernel(SYS_readlinkat, AT_FDCWD, path, digits, sizeof digits);
-  long id = 0;
-  for (long i = 0; i < length; ++i) id = id * 10 + (digits[i] - '0');
-  shmid_ds status{};
-  constexpr std::size_t kSize = sizeof(protocol::Shared);
-  if (length <= 0 || kernel(SYS_shmctl, id, IPC_STAT, &status) != 0 || status.shm_segsz != kSize) return nullptr;
-  const long address = kernel(SYS_shmat, id);
-  if (address < 0) return nullptr;
-  kernel(SYS_madvise, address, kSize, MADV_DONTDUMP);
-  return reinterpret_cast<protocol::Shared*>(address);
-}
-
-bool shares_pid_namespace(const protocol::Settings& settings) {
-  struct stat status {};
-  // A program that has hidden /proc from itself is more common than one that has a namespace too.
-  return kernel(SYS_newfstatat, AT_FDCWD, "/proc/self/ns/pid", &status, 0) != 0 ||
-         status.st_ino == settings.pid_namespace;
-}
-
 void take_process_id() {
   process.pid = static_cast<int>(kernel(SYS_getpid));
   process.shared->peers.processes.insert(process.pid);
@@ -64,6 +33,7 @@ void continue_in_child() {
   take_process_id();
   process.has_started_threads = false;
   forget_all_timers();
+  unlock_patches_after_fork();
   restart_thread_after_fork();
   release_ticks();
 }
@@ -79,15 +49,14 @@ void start() {
   resolve_wrapped_functions();
   dl_find_object own{};
   if (libc_clock_gettime == nullptr || _dl_find_object(&process, &own) != 0) return;
-  process.preload_path = own.dlfo_link_map->l_name;
   process.own_code = range_of(own);
   for (const link_map* module = own.dlfo_link_map->l_next; module != nullptr; module = module->l_next) {
     dl_find_object object;
     const bool counts_allocations = std::string_view(module->l_name).ends_with("/libcausal-alloc.so");
     if (counts_allocations && _dl_find_object(module->l_ld, &object) == 0) process.allocation_code = range_of(object);
   }
-  protocol::Shared* const shared = map_shared_memory(process.preload_path);
-  if (shared == nullptr || shared->settings.size != sizeof *shared || !shares_pid_namespace(shared->settings)) return;
+  protocol::Shared* const shared = find_shared_memory(own.dlfo_link_map->l_name);
+  if (shared == nullptr) return;
 
   timespec resolution{};
   kernel(SYS_clock_getres, CLOCK_MONOTONIC_COARSE, &resolution);
@@ -102,6 +71,8 @@ void start() {
   // A tick makes the kernel start a fork over, which a large one would do for ever.
   pthread_atfork(prepare_for_fork, release_ticks, continue_in_child);
   announce_loaded_modules();
+  for (const link_map* module = _r_debug.r_map; module != nullptr; module = module->l_next)
+    remember_module_at(module->l_ld);
 }
 
 [[gnu::constructor]] void start_at_load() { ensure_started(); }
@@ -130,10 +101,21 @@ void send(protocol::RecordHeader header, std::span<const std::uint64_t> payload)
   process.shared->losses.records.fetch_add(1, kRelaxed);
 }
 
+void await_reading() {
+  constexpr Nanos kPollInterval = 100 * kMicrosecond;
+  const protocol::ModuleBoard& board = process.shared->modules;
+  std::atomic_thread_fence(std::memory_order_seq_cst);
+  const std::uint64_t missed = board.readings_begun.load();
+  while (board.readings_ended.load() <= missed && !is_abandoned(now())) sleep_for(kPollInterval);
+}
+
 /// Every library's start-up code calls this hook of gprof's if it exists. So we start before the first constructor,
 /// and hear of each `dlopen` without a wrapper, which would break the search of `$ORIGIN`.
 EXPORTED void __gmon_start__() {
-  if (ensure_started()) announce_module_at(__builtin_return_address(0));
+  if (ensure_started()) {
+    announce_module_at(__builtin_return_address(0));
+    remember_module_at(__builtin_return_address(0));
+  }
   bind_libraries_at(__builtin_return_address(0));
 }
 

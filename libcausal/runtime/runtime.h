@@ -47,6 +47,9 @@ inline bool is_abandoned(Nanos time) {
 /// Fills in the process id and the size. A record that fits no ring is counted as lost.
 void send(protocol::RecordHeader header, std::span<const std::uint64_t> payload = {});
 
+/// Waits until the profiler has acted on what was sent so far.
+void await_reading();
+
 template <class Payload>
 void send_struct(const protocol::RecordHeader& header, const Payload& payload) {
   constexpr std::size_t kWordBytes = 8;

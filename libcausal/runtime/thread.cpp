@@ -8,6 +8,7 @@
 #include <new>
 #include <utility>
 
+#include "libcausal/runtime/enrolment.h"
 #include "libcausal/runtime/sampling/tick_signal.h"
 #include "libcausal/runtime/sampling/ticks.h"
 #include "libcausal/runtime/stretching/wakes.h"
@@ -51,33 +52,6 @@ void recycle(ThreadMemory* memory) {
   kernel(SYS_munmap, memory, sizeof *memory);
 }
 
-/// Claims a slot, tells the profiler, and starts the ticks.
-bool enrol(Thread& thread, const Birth& birth) {
-  protocol::Shared& shared = *process.shared;
-  thread.tid = static_cast<int>(kernel(SYS_gettid));
-  const Nanos time = now();
-  // Slots are taken in turn, so that the profiler is done with one long before it is used again.
-  for (std::uint32_t tried = 0; tried < protocol::Shared::kMaxThreads && !is_abandoned(time); ++tried) {
-    const std::uint32_t index = shared.next_slot.fetch_add(1, kRelaxed) % protocol::Shared::kMaxThreads;
-    std::int32_t free = 0;
-    if (!shared.slots[index].tid.compare_exchange_strong(free, thread.tid)) continue;
-    thread.slot = &shared.slots[index];
-    thread.slot->pid.store(process.pid, kRelaxed);
-    thread.random = protocol::mix(thread.tid, time);
-    send({.kind = protocol::RecordKind::kThreadStart, .tid = thread.tid, .time = time, .value = index});
-    locals.cheap_calls_left = 0;
-    thread.busy.store(true, kRelaxed);
-    locals.thread = &thread;
-    if (process.settings.mode != protocol::Mode::kCount) start_ticks(thread);
-    if (is_experimenting()) start_stretching(thread, birth);
-    thread.vacate();
-    return true;
-  }
-  shared.losses.threads.fetch_add(1, kRelaxed);
-  locals.thread = nullptr;
-  return false;
-}
-
 void begin_thread(ThreadMemory* memory, std::uintptr_t stack_top, std::size_t stack_size, const Birth& birth) {
   Thread& thread = memory->thread;
   stack_top &= ~(sizeof stack_top - 1);
@@ -86,7 +60,7 @@ void begin_thread(ThreadMemory* memory, std::uintptr_t stack_top, std::size_t st
   install_signal_stack(thread);
   memory->is_ending = false;
   pthread_setspecific(end_of_thread, memory);
-  enrol(thread, birth);
+  enrol_newborn(thread, birth);
 }
 
 void send_totals(const Thread& thread, std::uint8_t flags) {
@@ -121,12 +95,10 @@ void end_thread(void* value) {
   if (!std::exchange(memory->is_ending, true) && pthread_setspecific(end_of_thread, memory) == 0) return;
   Thread& thread = memory->thread;
   thread.busy.store(true, kRelaxed);
-  if (locals.thread != nullptr) {
-    announce_end(thread, reinterpret_cast<const void*>(pthread_self()));
-    delete_fine_timer(thread);
-    stop_ticks(thread);
-    send_totals(thread, 0);
-  }
+  if (thread.is_enrolled()) announce_end(thread, reinterpret_cast<const void*>(pthread_self()));
+  delete_fine_timer(thread);
+  stop_ticks(thread);
+  if (thread.is_enrolled()) send_totals(thread, 0);
   locals.thread = nullptr;
   locals.cheap_calls_left = 0;
   if (remove_signal_stack(thread)) recycle(memory);
@@ -172,8 +144,7 @@ void start_first_thread() {
 }
 
 void prepare_for_fork() {
-  Thread* const thread = locals.thread;
-  if (thread != nullptr && is_experimenting() && thread->try_occupy()) {
+  if (Thread* const thread = occupy_for_experiment()) {
     stretch_before_unseen_call(*thread, site_of_offspring(*thread));
     thread->vacate();
   }
@@ -184,13 +155,13 @@ void restart_thread_after_fork() {
   Thread* const thread = locals.thread;
   forget_fine_timers(thread);
   if (thread == nullptr) return;
-  if (!is_experimenting()) return static_cast<void>(enrol(*thread, {}));
-  enrol(*thread, {site_of_offspring(*thread), thread->stretching.clock.now(), now(), read_cpu_clock()});
+  if (!is_experimenting() || !thread->is_enrolled()) return enrol_newborn(*thread, {.born_at = now()});
+  enrol_newborn(*thread, {site_of_offspring(*thread), thread->stretching.clock.now(), now(), read_cpu_clock()});
 }
 
 void report_process_end() {
   Thread* const thread = locals.thread;
-  if (thread == nullptr || !is_own_process() || !thread->try_occupy()) return;
+  if (thread == nullptr || !thread->is_enrolled() || !is_own_process() || !thread->try_occupy()) return;
   announce_end(*thread, kAnyDescriptor);
   thread->vacate();
   send_totals(*thread, protocol::kProcessExits);

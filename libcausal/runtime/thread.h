@@ -34,8 +34,9 @@ struct Thread {
   /// Room for the kernel's signal frame, and for a handler of the program's that asks for an alternate stack.
   static constexpr std::size_t kSignalStackSize = 128 << 10;
 
-  protocol::ThreadSlot* slot;
+  protocol::ThreadSlot* slot;  ///< `idle_slot` while no profiler knows of the thread.
   int tid;
+  Nanos idle_since;  ///< A profiler that shows life after this gets the thread. Far back while one has it.
   /// The runtime is at work on this thread, so ticks and wrappers must leave its state alone.
   std::atomic<bool> busy;
   AddressRange stack;
@@ -46,11 +47,15 @@ struct Thread {
   FineTimer fine_timer;
   Stretching stretching;
   CapturedStack captured;
+  protocol::ThreadSlot idle_slot;
 
   /// The signal stack lies just below this object.
   [[nodiscard]] stack_t signal_stack() {
     return {.ss_sp = reinterpret_cast<std::byte*>(this) - kSignalStackSize, .ss_flags = 0, .ss_size = kSignalStackSize};
   }
+
+  /// A profiler that comes to a running program takes all slots back.
+  [[nodiscard]] bool is_enrolled() const { return slot->tid.load(kRelaxed) == tid; }
 
   std::uint64_t next_random() { return protocol::mix(0, random = protocol::mix(random, 1) + 1); }
 
@@ -77,6 +82,12 @@ struct ThreadLocals {
 };
 
 extern constinit thread_local ThreadLocals locals;
+
+/// The calling thread, marked busy. Null unless it is under experiment, and was not busy already.
+inline Thread* occupy_for_experiment() {
+  Thread* const thread = locals.thread;
+  return thread != nullptr && is_experimenting() && thread->is_enrolled() && thread->try_occupy() ? thread : nullptr;
+}
 
 /// What a new thread needs from its creator.
 struct ThreadStart {

@@ -135,6 +135,7 @@ protocol::EntryPatch patch_for(const std::vector<Code>& parts, std::string_view 
     if (!flows_on && !is_padding) throw Refusal("a branch lands in its first bytes");
     if (flows_on) mover.move(*instruction);
     flows_on = flows_on && !instruction->ends_flow();
+    if (patch.replaced_size == 0) patch.first_size = instruction->bytes.size();
     patch.replaced_size += instruction->bytes.size();
   }
   const AddressRange replaced{patch.address, patch.address + patch.replaced_size};

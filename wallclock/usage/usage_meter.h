@@ -20,6 +20,7 @@ class UsageMeter {
     int tid = 0;
     ThreadId id = 0;
     Nanoseconds started{};
+    bool is_new = true;  ///< Otherwise what it used before `started` is left out.
   };
 
   /// A thread that no `update` has named since the last `publish` is taken to have ended.
@@ -30,7 +31,8 @@ class UsageMeter {
 
  private:
   struct Entry {
-    explicit Entry(const Subject& thread) : meter({thread.pid, thread.tid, thread.started}), taken(thread.started) {}
+    explicit Entry(const Subject& thread)
+        : meter({thread.pid, thread.tid, thread.started, thread.is_new}), taken(thread.started) {}
 
     ThreadMeter meter;
     ThreadId id = 0;

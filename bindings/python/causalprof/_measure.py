@@ -15,8 +15,8 @@ from ._types import DoctorOptions, RecordOptions, RunOptions, VerifyOptions
 Command = Callable[[dict[str, Any], Monitor], tuple[bytes, int]]
 
 
-def run(argv: Argv, *, timeout: float | None = None, **options: Unpack[RunOptions]) -> Profile:
-    """Runs causal experiments on a program, as `causal run` does.
+def run(argv: Argv = (), *, timeout: float | None = None, **options: Unpack[RunOptions]) -> Profile:
+    """Runs causal experiments on a program, or on the process `pid`, as `causal run` does.
 
     After `timeout` seconds the program is ended, and the profile so far is returned with `timed_out` set.
     """

@@ -54,6 +54,13 @@ class ChildEnvironment {
     });
   }
 
+  /// The same, with another path of the same length.
+  void overwrite_ours(std::string_view library) const {
+    for_each_library([&](std::string_view path) {
+      if (path == library_) append(const_cast<char*>(path.data()), library);
+    });
+  }
+
  private:
   static constexpr std::string_view kName = "LD_PRELOAD=";
 

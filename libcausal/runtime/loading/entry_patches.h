@@ -7,8 +7,10 @@
 
 namespace causal::runtime {
 
-/// No thread may be running the module's code. Patches that are already in place are left alone.
+/// Only under standby may threads be running the module's code. Patches that are already in place are left alone, and
+/// the profiler is told of those that cannot be.
 void apply_entry_patches(ModuleId module, std::uint64_t bias);
+void remove_entry_patches();
 
 /// For a `pc` inside a stub, the address of the patched instruction, and how far the stub has moved the stack pointer.
 bool leave_stub(std::uint64_t& pc, std::uint64_t& sp);

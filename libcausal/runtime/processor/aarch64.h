@@ -37,6 +37,7 @@ inline void return_from_signal(ucontext_t& /*context*/) {}
 constexpr bool kCanPatch = false;
 constexpr std::size_t kJumpSize = 4;
 constexpr std::uint8_t kJumpOpcode = 0;
+constexpr std::uint8_t kIdlePrefix = 0;
 inline constexpr std::uint8_t kCountingCode[8] = {};
 constexpr std::size_t kCounterField = 0;
 

@@ -53,6 +53,7 @@ inline void return_from_signal(ucontext_t& context) {
 constexpr bool kCanPatch = true;
 constexpr std::size_t kJumpSize = 5;
 constexpr std::uint8_t kJumpOpcode = 0xe9;
+constexpr std::uint8_t kIdlePrefix = 0x2e;  ///< A segment, which a direct jump has no use for.
 /// push %rax; movabs $COUNTER, %rax; lock incq (%rax); pop %rax. Compilers may keep any register live across a call
 /// to a function that they can see, so none is scratch.
 inline constexpr std::uint8_t kCountingCode[] = {0x50, 0x48, 0xb8, 0,    0,    0,    0,    0,

@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "libcausal/runtime/sampling/tick_signal.h"
+#include "libcausal/runtime/sampling/ticks.h"
 #include "libcausal/runtime/thread.h"
 
 namespace causal::runtime {
@@ -84,13 +85,10 @@ bool take_sigsys() {
 
 bool create_timer(Thread& thread) {
   FineTimer& timer = thread.fine_timer;
-  sigevent event{
-      .sigev_value = {.sival_ptr = fine_tick_cookie()}, .sigev_signo = tick_signal, .sigev_notify = SIGEV_THREAD_ID};
-  event._sigev_un._tid = thread.tid;
   const AddressRange code = process.own_code;
   return timer.exists = kernel(SYS_prctl, PR_SET_SYSCALL_USER_DISPATCH, PR_SYS_DISPATCH_ON, code.begin,
                                code.end - code.begin, &timer.stops_calls) == 0 &&
-                        kernel(SYS_timer_create, CLOCK_MONOTONIC, &event, &timer.id) == 0;
+                        create_tick_timer(thread, CLOCK_MONOTONIC, fine_tick_cookie(), timer.id);
 }
 
 /// Settings can also change past our wrappers, so each window looks at them anew.

@@ -2,6 +2,8 @@
 
 #include <utility>
 
+#include "libcausal/runtime/enrolment.h"
+#include "libcausal/runtime/loading/standby_patches.h"
 #include "libcausal/runtime/sampling/tick_signal.h"
 #include "libcausal/unwind/unwind.h"
 
@@ -80,15 +82,15 @@ void experiment_on(const Tick& tick, Weights weights, Nanos time) {
 void take_tick(const Tick& tick) {
   Thread& thread = *tick.thread;
   const Nanos time = now();
-  if (is_abandoned(time)) {
-    locals.cheap_calls_left = 0;
-    return;
-  }
   const Weights weights = weigh(tick);
-  if (weights.user + weights.kernel == 0 || !thread.try_occupy()) return;
-  if (is_experimenting()) {
+  if (!thread.try_occupy()) return;
+  const protocol::ThreadSlot* const slot = thread.slot;
+  // A thread that has only just been enrolled has no time to show.
+  const bool has_sample = follow_profiler(thread, time) && thread.slot == slot && weights.user + weights.kernel > 0;
+  follow_patches(!is_abandoned(time));
+  if (has_sample && is_experimenting()) {
     experiment_on(tick, weights, time);
-  } else {
+  } else if (has_sample) {
     capture(tick);
     send_samples(thread, weights, time);
   }
@@ -103,25 +105,37 @@ void send_sample(const Thread& thread, protocol::RecordHeader header) {
   send(header, thread.captured.span());
 }
 
-void start_ticks(Thread& thread) {
-  thread.ticks = {.ticked_total = read_cpu_clock(kTickedTotalClock), .ticked_user = read_cpu_clock(kTickedUserClock)};
-  thread.slot->ticked.store(thread.ticks.ticked_total, kRelaxed);
-  thread.slot->has_spare_signal.store(tick_signal == protocol::kSpareTickSignal, kRelaxed);
-  sigevent event{
-      .sigev_value = {.sival_ptr = tick_cookie()}, .sigev_signo = tick_signal, .sigev_notify = SIGEV_THREAD_ID};
+bool create_tick_timer(const Thread& thread, clockid_t clock, void* cookie, int& timer) {
+  sigevent event{.sigev_value = {.sival_ptr = cookie}, .sigev_signo = tick_signal, .sigev_notify = SIGEV_THREAD_ID};
   event._sigev_un._tid = thread.tid;
+  return kernel(SYS_timer_create, clock, &event, &timer) == 0;
+}
+
+void start_ticks(Thread& thread) {
+  thread.ticks = {};
   thread.ticks.has_timer =
-      owns_tick_signal() && kernel(SYS_timer_create, kTickedTotalClock, &event, &thread.ticks.timer) == 0;
-  if (!thread.ticks.has_timer) {
-    process.shared->losses.threads.fetch_add(1, kRelaxed);
-    return;
+      owns_tick_signal() && create_tick_timer(thread, kTickedTotalClock, tick_cookie(), thread.ticks.timer);
+  schedule_ticks(thread);
+  if (thread.ticks.has_timer) release_ticks();
+}
+
+void schedule_ticks(Thread& thread) {
+  // A thread that makes no call hears of a profiler this soon.
+  constexpr Nanos kIdlePeriod = 50 * kMillisecond;
+  TickState& ticks = thread.ticks;
+  if (thread.is_enrolled()) {
+    ticks.ticked_total = read_cpu_clock(kTickedTotalClock);
+    ticks.ticked_user = read_cpu_clock(kTickedUserClock);
+    thread.slot->ticked.store(ticks.ticked_total, kRelaxed);
+    thread.slot->has_spare_signal.store(tick_signal == protocol::kSpareTickSignal, kRelaxed);
+    if (!ticks.has_timer) process.shared->losses.threads.fetch_add(1, kRelaxed);
   }
+  if (!ticks.has_timer) return;
   // A random start gives a thread that lives for less than a period its fair chance of a sample.
-  const Nanos period = process.settings.period;
+  const Nanos period = thread.is_enrolled() ? process.settings.period : kIdlePeriod;
   const itimerspec schedule{.it_interval = to_timespec(period),
                             .it_value = to_timespec(1 + static_cast<Nanos>(thread.next_random() % period))};
-  kernel(SYS_timer_settime, thread.ticks.timer, 0, &schedule);
-  release_ticks();
+  kernel(SYS_timer_settime, ticks.timer, 0, &schedule);
 }
 
 void stop_ticks(Thread& thread) {

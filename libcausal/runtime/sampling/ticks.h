@@ -11,7 +11,12 @@
 
 namespace causal::runtime {
 
+/// A timer whose signals go to the thread as ticks, marked with `cookie`.
+bool create_tick_timer(const Thread& thread, clockid_t clock, void* cookie, int& timer);
+
 void start_ticks(Thread& thread);
+/// Sets their rate, for a thread that has been enrolled or left idle.
+void schedule_ticks(Thread& thread);
 void stop_ticks(Thread& thread);
 void take_timer_tick(Thread& thread, ucontext_t& context);
 void take_perf_tick(Thread& thread, ucontext_t& context);

@@ -8,6 +8,7 @@
 #include "libcausal/runtime/runtime.h"
 #include "libcausal/runtime/shared_cache.h"
 #include "libcausal/runtime/stretching/outside_clients.h"
+#include "libcausal/runtime/thread.h"
 
 namespace causal::runtime {
 namespace {
@@ -132,6 +133,7 @@ void note_own_port(int socket) {
 void note_accepted(int socket) {
   forget_far_end(socket);
   set_accepted(socket, true);
+  if (locals.thread == nullptr || !locals.thread->is_enrolled()) return;
   protocol::PeerBoard& peers = process.shared->peers;
   const Endpoint peer(SYS_getpeername, socket);
   if (peer.has_port() && is_on_this_machine(peer, Endpoint(SYS_getsockname, socket))) {

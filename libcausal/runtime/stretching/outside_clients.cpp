@@ -52,7 +52,7 @@ void hold_request(Thread& thread, int descriptor) {
   const std::uint32_t epoch = clock.experiment().epoch;
   const auto due = [&] { return clock.experiment().epoch == epoch ? clients.requests.first_due(read).due : 0; };
   for (Nanos time = 0; (time = clock.hold_until(due())) > 0;) {
-    if (!std::exchange(clients.has_waited, true)) protocol::add(thread.slot->totals.outside_waits, 1);
+    note_wait_for_client(thread);
     look(thread, time);
   }
   clients.requests.release(read);
@@ -67,6 +67,10 @@ void set_accepted(int descriptor, bool is_accepted) {
 
 bool is_outside_client(int descriptor) {
   return last_exchange(descriptor) != 0 && far_end_of(descriptor).wait.is_outside;
+}
+
+void note_wait_for_client(Thread& thread) {
+  if (!std::exchange(thread.stretching.clients.has_waited, true)) protocol::add(thread.slot->totals.outside_waits, 1);
 }
 
 void follow_clients(Thread& thread, bool has_moved_data) {
@@ -85,6 +89,8 @@ void follow_clients(Thread& thread, bool has_moved_data) {
   if (!is_request) return;
   last_exchanges[call.descriptor].store(clock.now(), kRelaxed);
   clients.has_waited = false;
+  // Its connection may be older than the profiler.
+  if (auto& known = process.shared->peers.has_outside_clients; known.load(kRelaxed) == 0) known.store(1, kRelaxed);
 }
 
 }  // namespace causal::runtime

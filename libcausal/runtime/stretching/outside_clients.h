@@ -20,6 +20,9 @@ struct OutsideClients {
 void set_accepted(int descriptor, bool is_accepted);
 bool is_outside_client(int descriptor);
 
+/// Counts once for each request.
+void note_wait_for_client(Thread& thread);
+
 /// Call when a call on descriptors has returned, before its pause. `has_moved_data`: it has read or written some.
 void follow_clients(Thread& thread, bool has_moved_data);
 

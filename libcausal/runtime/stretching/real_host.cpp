@@ -116,7 +116,7 @@ speedup::Wait RealHost::wait_since(Nanos time) const {
   if (is_outside_client(call.descriptor)) {
     // Its requests are held back, so it counts as a peer.
     thread->stretching.clients.woken_at = thread->stretching.clock.now();
-    if (!std::exchange(thread->stretching.clients.has_waited, true)) protocol::add(totals().outside_waits, 1);
+    note_wait_for_client(*thread);
     return {WaitKind::kNetwork, false};
   }
   if (call.descriptor >= 0) return far_end_of(call.descriptor).wait;
@@ -170,7 +170,7 @@ bool RealHost::sample_call(Nanos time, speedup::Wait wait) const {
 void start_stretching(Thread& thread, const Birth& birth) {
   Stretching& stretching = thread.stretching;
   stretching.cheap_calls = {};
-  locals.cheap_calls_left = stretching.cheap_calls.grant(birth.born_at, kMillisecond);
+  if (thread.is_enrolled()) locals.cheap_calls_left = stretching.cheap_calls.grant(birth.born_at, kMillisecond);
   stretching.clock.start({&thread}, birth.site, birth.asked_at, birth.born_at, birth.worked);
 }
 

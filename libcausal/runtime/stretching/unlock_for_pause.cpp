@@ -33,8 +33,8 @@ bool begin_unlock_for_pause(Thread& thread, const pthread_mutex_t* mutex) {
   // glibc's bits for mutexes that are robust, have priorities, or serve other processes, whose attempts we do not see.
   constexpr int kSpecialKinds = 16 | 32 | 64 | 128;
   std::atomic<std::uint8_t>& mark = mark_of(mutex);
-  if (!is_experimenting() || (mutex->__data.__kind & kSpecialKinds) != 0 || mark.load(kRelaxed) != 0) return false;
-  if (!thread.try_occupy()) return false;
+  if ((mutex->__data.__kind & kSpecialKinds) != 0 || mark.load(kRelaxed) != 0) return false;
+  if (occupy_for_experiment() == nullptr) return false;
   std::uint8_t unmarked = 0;
   const bool unlocks = debt_in_call(thread) >= kLeastDebt && mark.compare_exchange_strong(unmarked, kUnlockedForPause);
   if (unlocks) stamp_wake_of(thread, mutex, now());

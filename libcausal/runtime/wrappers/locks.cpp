@@ -112,11 +112,12 @@ template <class Lock>
 [[gnu::always_inline]] inline int take_by(const Call& call, const Timeout& timeout, pthread_mutex_t* mutex, Lock lock) {
   note_attempt(mutex);
   MutexSleep waiter(mutex);
-  const bool can_sleep = is_experimenting() && (timeout.clock == CLOCK_MONOTONIC || timeout.clock == CLOCK_REALTIME);
+  const bool can_sleep = is_experimenting() && locals.thread != nullptr && locals.thread->is_enrolled() &&
+                         (timeout.clock == CLOCK_MONOTONIC || timeout.clock == CLOCK_REALTIME);
   return around_timed(
       call, timeout,
       [&](const timespec* until) {
-        while (can_sleep && locals.thread != nullptr && waiter.sleep(until, timeout.clock)) {
+        while (can_sleep && waiter.sleep(until, timeout.clock)) {
           leave(*locals.thread, call);
           if (is_held(mutex)) enter(call);
         }

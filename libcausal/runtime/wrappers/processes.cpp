@@ -43,7 +43,7 @@ int replace_program(Words environment, Start start) {
   // The next program may have no runtime, and its lack of ticks then means nothing.
   if (Thread* const thread = locals.thread; thread != nullptr && is_own_process()) {
     thread->slot->ticked.store(kNever, kRelaxed);
-    if (is_experimenting() && thread->try_occupy()) {
+    if (occupy_for_experiment() != nullptr) {
       stretch_before_unseen_call(*thread, 0);
       stamp_wake_of(*thread, kOwnExec, now());
       thread->vacate();

@@ -45,7 +45,8 @@ void end_request(protocol::PointCounters& counters, Stamp time) {
 
 void send_request(Stamp end, const protocol::RequestSpan& span) {
   Thread* const thread = locals.thread;
-  if (thread == nullptr || thread->next_random() % (process.shared->points.requests_skipped.load(kRelaxed) + 1ULL) != 0)
+  if (thread == nullptr || !thread->is_enrolled() ||
+      thread->next_random() % (process.shared->points.requests_skipped.load(kRelaxed) + 1ULL) != 0)
     return;
   send_struct({.kind = protocol::RecordKind::kRequest, .tid = thread->tid, .time = end.real}, span);
 }
@@ -174,7 +175,7 @@ EXPORTED void _coz_pre_block() {
 EXPORTED void _coz_post_block(int woken_by_thread) {
   Thread* const thread = locals.thread;
   if (thread == nullptr) return;
-  if (woken_by_thread == 0 && is_experimenting() && thread->try_occupy()) {
+  if (woken_by_thread == 0 && occupy_for_experiment() != nullptr) {
     while (const Nanos more = time_to_stretch(*thread, now() - thread->stretching.clock.call_began())) sleep_for(more);
     thread->vacate();
   }

@@ -19,8 +19,8 @@ std::size_t stack_size_of(const pthread_attr_t* attributes) {
 using Routine = void* (*)(void*);
 
 std::uint64_t first_site(Routine routine) {
-  Thread* const creator = locals.thread;
-  if (creator == nullptr || !is_experimenting() || !creator->try_occupy()) return 0;
+  Thread* const creator = occupy_for_experiment();
+  if (creator == nullptr) return 0;
   const std::uint64_t site = protocol::mix(site_of_offspring(*creator), reinterpret_cast<std::uint64_t>(routine));
   creator->vacate();
   return site;

@@ -1,5 +1,6 @@
 #include "libcausal/runtime/wrappers/wrapped_call.h"
 
+#include "libcausal/runtime/enrolment.h"
 #include "libcausal/runtime/stretching/virtual_clock.h"
 #include "libcausal/runtime/stretching/wakes.h"
 
@@ -20,11 +21,13 @@ void report_waker(const Thread& thread, const Call& call) {
 
 Thread* enter(const Call& call) {
   Thread* const thread = locals.thread;
-  if (thread == nullptr) return nullptr;
+  if (thread == nullptr || stays_idle(*thread)) return nullptr;
   if (is_experimenting()) {
-    if (is_abandoned(thread->stretching.clock.now()) || !thread->try_occupy()) return nullptr;
-    begin_call(*thread, call);
+    if (!thread->try_occupy()) return nullptr;
+    const bool is_watched = follow_profiler(*thread, thread->stretching.clock.now());
+    if (is_watched) begin_call(*thread, call);
     thread->vacate();
+    if (!is_watched) return nullptr;
   } else if (call.wakes) {
     note_waker(*thread, call.object);
   }
@@ -36,7 +39,7 @@ Thread* enter(const Call& call) {
 void leave(Thread& thread, const Call& call, bool has_moved_data) {
   thread.slot->wait_kind.store(WaitKind::kNone, kRelaxed);
   if (thread.slot->report_waker.load(kRelaxed)) report_waker(thread, call);
-  if (!is_experimenting() || !thread.try_occupy()) return;
+  if (occupy_for_experiment() == nullptr) return;
   thread.stretching.call.descriptor = call.descriptor;
   if (call.kind == WaitKind::kOther) follow_clients(thread, has_moved_data);
   end_call(thread);
@@ -44,15 +47,15 @@ void leave(Thread& thread, const Call& call, bool has_moved_data) {
 }
 
 void before_sleep() {
-  Thread* const thread = locals.thread;
-  if (thread == nullptr || !is_experimenting() || !thread->try_occupy()) return;
+  Thread* const thread = occupy_for_experiment();
+  if (thread == nullptr) return;
   stretch_before_sleep(*thread);
   thread->vacate();
 }
 
 void pass_site(std::uint64_t site) {
-  Thread* const thread = locals.thread;
-  if (thread == nullptr || !is_experimenting() || !thread->try_occupy()) return;
+  Thread* const thread = occupy_for_experiment();
+  if (thread == nullptr) return;
   stretch_at_site(*thread, site);
   thread->vacate();
 }
@@ -74,7 +77,7 @@ TimedWait::TimedWait(Call& call, const Timeout& timeout) : timeout_(timeout) {
 
 const timespec* TimedWait::again(Thread* thread) {
   Nanos more = 0;
-  if (thread != nullptr && duration_ > 0 && thread->try_occupy()) {
+  if (thread != nullptr && duration_ > 0 && occupy_for_experiment() != nullptr) {
     const std::atomic<Nanos>& in_target = thread->slot->totals.in_target;
     const Nanos before = in_target.load(kRelaxed);
     more = time_to_stretch(*thread, duration_);

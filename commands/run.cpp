@@ -28,7 +28,18 @@ void check_standby_options(const RunOptions& options) {
 void check_options(const RunOptions& options) {
   if (options.program.standby_pid) check_standby_options(options);
   for (const int speedup : options.speedups) check_speedup(speedup);
+  constexpr int kLeast = experiments::SlowdownBudget::kLeastLimit;
+  if (options.max_slowdown && (*options.max_slowdown < kLeast || *options.max_slowdown > 100))
+    throw Error("--max-slowdown takes a percentage from " + std::to_string(kLeast) + " to 100.");
+  if (options.max_slowdown && options.repeat > 1)
+    throw Error("--max-slowdown cannot be used with --repeat, which may stretch whole runs.");
   if (options.repeat < 1) throw Error("--repeat needs a number of runs, 1 or more.");
+}
+
+experiments::SlowdownBudget budget_of(const RunOptions& options) {
+  constexpr int kForService = 25;
+  return experiments::SlowdownBudget(options.max_slowdown.value_or(options.program.standby_pid ? kForService : 100) /
+                                     100.0);
 }
 
 /// Whether the first run would use up what later ones need.
@@ -44,7 +55,7 @@ class RunLoop {
       : options_(options),
         control_(control),
         subject_(options.subject(), control),
-        runner_(subject_),
+        runner_(subject_, budget_of(options)),
         planner_({.seed = options.seed.value_or(std::random_device()()),
                   .speedups = options.speedups,
                   .fixed_targets = !options.targets.empty()}) {}
@@ -63,6 +74,7 @@ class RunLoop {
     }
     control_.status("");
     explain_emptiness();
+    explain_drops();
     return subject_.finish();
   }
 
@@ -118,7 +130,19 @@ class RunLoop {
 
   void observe(const Pair& pair, PointId primary) {
     planner_.observe(pair, primary);
-    ++pairs_;
+    if (pairs_++ == 0) first_pair_at_ = pair.baseline.start;
+  }
+
+  [[nodiscard]] std::string time_to_settle() const {
+    // Before that, neither the noise nor the targets are known.
+    constexpr std::size_t kPairsToTell = 8;
+    const std::size_t needed = pairs_ < kPairsToTell ? 0 : planner_.pairs_to_settle();
+    if (needed == 0) return "";
+    const auto time = std::chrono::ceil<std::chrono::seconds>((subject_.now() - first_pair_at_) / pairs_ * needed);
+    if (time > 1h) return ", over an hour to settle";
+    return ", about " +
+           (time < 100s ? std::to_string(time / 1s) + " s" : std::to_string((time + 30s) / 1min) + " min") +
+           " to settle";
   }
 
   void show_status() {
@@ -129,7 +153,7 @@ class RunLoop {
         options_.repeat > 1 ? "run " + std::to_string(runs_) + " of " + std::to_string(options_.repeat) + ", " : "";
     control_.status("causal: " + std::to_string(subject_.now() / 1s) + " s, " + run +
                     (subject_.is_warming_up() ? "warming up"
-                     : has_progress           ? planner_.status()
+                     : has_progress           ? planner_.status() + time_to_settle()
                                               : "waiting for a progress point"));
   }
 
@@ -152,6 +176,14 @@ class RunLoop {
            " ms).\n  Give it more work, add --repeat, or choose a point that is visited more often.";
   }
 
+  void explain_drops() {
+    const std::string text = runner_.dropped().explain();
+    // So many make the answer less sure, which readers of the profile should know too.
+    constexpr double kTellingShare = 0.5;
+    if (text.empty()) return;
+    runner_.dropped().share() > kTellingShare ? subject_.profile().warn({.message = text}) : control_.notice(text);
+  }
+
   void explain_emptiness() {
     if (const int signal = program_.fatal_signal();
         signal != 0 && !program_.was_terminated() && !control_.interrupted()) {
@@ -169,7 +201,8 @@ class RunLoop {
       subject_.profile().warn({.message =
                                    "no sample had a frame in scope, so there was no line or function to speed up.\n"
                                    "  Build with -g, or change the scope with --include and --exclude."});
-    } else if (pairs_ == 0 && program_.has_runtime() && (options_.targets.empty() || !targets.empty())) {
+    } else if (pairs_ == 0 && runner_.dropped().count(experiments::DroppedPairs::Cause::kOverBudget) == 0 &&
+               program_.has_runtime() && (options_.targets.empty() || !targets.empty())) {
       // Without the runtime, or without any of the named targets, another warning says why.
       subject_.profile().warn({.message = "no experiments ran: " + reason_for_no_pairs()});
     }
@@ -184,6 +217,7 @@ class RunLoop {
   std::optional<experiments::WholeRuns> whole_runs_;
   int runs_ = 0;
   std::size_t pairs_ = 0;
+  Nanoseconds first_pair_at_{};
   Nanoseconds next_status_{};
 };
 
@@ -214,6 +248,7 @@ Syntax syntax_of(RunOptions& options) {
       {"speedup", kPercent, options.speedups, "by this much, from 0 to 90"},
       {"repeat", kCount, options.repeat, "run the program N times; with no progress point, a run is the unit"},
       {"pid,p", kPid, options.program.standby_pid, "take a running program that `causal standby` started"},
+      {"max-slowdown", kPercent, options.max_slowdown, "the most throughput to take in any 5 s; 25 with --pid"},
       {"duration", kDuration, options.duration, "stop this long after the warm-up, and end a launched program"},
       {"until-settled", kFlag, options.until_settled, "stop once the ranking has settled"},
   };

@@ -9,6 +9,7 @@ struct RunOptions : experiments::SubjectSettings {
   std::vector<int> speedups;  ///< Empty: they are chosen.
   int repeat = 1;
   bool until_settled = false;
+  std::optional<int> max_slowdown;  ///< In percent.
   std::optional<std::uint64_t> seed;
   std::string clock = "real";
 

@@ -15,6 +15,8 @@ constexpr std::size_t kLatenciesPerReading = 512;
 /// A program gets this many times as long to catch up as it was stretched. That serves one that is 80% busy.
 constexpr int kLongestCatchUp = 4;
 
+double slowness_of(const protocol::Pace& pace) { return std::max(pace.dilation(), 1.0 + pace.added_to_target); }
+
 /// Threads that make calls more often than fine ticks would come pause as finely as they can already.
 bool runs_long_between_calls(const WindowLoad& load) {
   Nanoseconds all{};
@@ -74,9 +76,10 @@ void PairRunner::choose_primary(const Watch& watch, const Counters& counters) {
   checker_.method().observe_window(totals, time / *interval_, *interval_);
 }
 
-std::optional<PairRunner::Edge> PairRunner::await_edge(std::uint64_t number, double slowness) {
-  if (const std::optional<Visit> visit = subject_.await_visit(primary_, number, interval(), slowness))
+std::optional<PairRunner::Edge> PairRunner::await_edge(std::uint64_t number, double slowness, Nanoseconds deadline) {
+  if (const std::optional<Visit> visit = subject_.await_visit(primary_, number, interval(), slowness, deadline))
     return Edge{*visit, subject_.counters()};
+  last_failure_ = subject_.now() > deadline ? DroppedPairs::Cause::kOverBudget : DroppedPairs::Cause::kStall;
   if (subject_.is_live()) interval_.reset();
   return std::nullopt;
 }
@@ -127,20 +130,45 @@ WindowSize PairRunner::size_for(const protocol::Pace& pace, int washout) {
   return size_window(slowed(*interval_), std::max(slowed(latency_), reaction), busy_threads_, washout);
 }
 
+/// With room for a rate that falls meanwhile.
+Nanoseconds PairRunner::time_for(WindowSize size, double slowness) const {
+  constexpr double kRoom = 1.25;
+  return from_seconds(kRoom * slowness * to_seconds(interval() * (size.lead_in + size.visits)));
+}
+
+bool PairRunner::await_budget(WindowSize size, double slowness) {
+  const Nanoseconds needed = time_for(size, slowness);
+  last_failure_ = DroppedPairs::Cause::kOverBudget;
+  if (needed > budget_.longest(slowness)) return rest(), subject_.wait(20ms), false;
+  while (budget_.allowance(subject_.now(), slowness) < needed && subject_.is_live()) rest(), subject_.wait(10ms);
+  return true;
+}
+
+void PairRunner::set_pace(const protocol::Pace& pace, Nanoseconds unit) {
+  subject_.set_pace(pace, unit);
+  budget_.note_pace(subject_.now(), slowness_of(pace));
+  is_resting_ = pace.is_plain();
+}
+
 std::optional<PairRunner::Measured> PairRunner::measure(const protocol::Pace& pace, Setting setting, int washout) {
   const WindowSize size = size_for(pace, washout);
+  const double slowness = slowness_of(pace);
+  if (!await_budget(size, slowness)) return std::nullopt;
+  const Nanoseconds deadline = subject_.now() + budget_.allowance(subject_.now(), slowness);
   const WindowSize start = std::exchange(setting_, setting) == setting ? size_for(pace, 0) : size;
   if (pace.dilates() && stretched_since_ == 0ns) stretched_since_ = subject_.now();
   // A pause that is put off to the end of a long segment could pass the end of a request that makes no call.
-  subject_.set_pace(pace, subject_.traits().has_bare_latency ? 0ns : *interval_);
-  is_resting_ = pace.is_plain();
+  set_pace(pace, subject_.traits().has_bare_latency ? 0ns : interval());
   const Counters now = subject_.counters();
   // The next visit is most likely the first of a bunch. A random few more give each place in it the same chance.
   const std::uint64_t dither = random_() % std::clamp<std::uint64_t>(busy_threads_ / 2, 1, size.visits);
-  const double slowness = std::max(pace.dilation(), 1.0 + pace.added_to_target);
-  const std::optional<Edge> first = await_edge(now.points[primary_].last_number + start.lead_in + dither, slowness);
-  const std::optional<Edge> last = first ? await_edge(first->visit.number + size.visits, slowness) : std::nullopt;
-  if (!last || last->counters.lapses != now.lapses) return std::nullopt;
+  const std::optional<Edge> first =
+      await_edge(now.points[primary_].last_number + start.lead_in + dither, slowness, deadline);
+  const std::optional<Edge> last =
+      first ? await_edge(first->visit.number + size.visits, slowness, deadline) : std::nullopt;
+  if (!last) return std::nullopt;
+  last_failure_ = DroppedPairs::Cause::kLapse;
+  if (last->counters.lapses != now.lapses) return std::nullopt;
   subject_.wait({});  // For the records of the last requests.
   return between(*first, *last, pace.dilation());
 }
@@ -205,12 +233,18 @@ void PairRunner::note_baseline(const Window& baseline) {
   latency_ += (latency - latency_) / kMemory;
 }
 
+bool PairRunner::can_wait_longer(const Pair& pair) {
+  if (!can_lengthen_washout(interval(), pair.washout)) return false;
+  const protocol::Pace pace = checker_.method().control_pace(pair.speedup);
+  return time_for(size_for(pace, pair.washout + 1), slowness_of(pace)) <= budget_.longest(slowness_of(pace));
+}
+
 void PairRunner::judge_backlog(const Pair& pair, const Measured& baseline, const Measured& experiment) {
   Washout& washout = washouts_[pair.target];
   washout.judge.observe(baseline.load, experiment.load);
   // Long windows are dear, so they are for targets whose result will be published.
   if (pair.role != Role::kConfirm || !washout.judge.sees_backlog()) return;
-  if (can_lengthen_washout(*interval_, washout.level)) {
+  if (can_wait_longer(pair)) {
     washout = {.level = washout.level + 1};
     return;
   }
@@ -228,6 +262,7 @@ std::optional<Pair> PairRunner::run(const Trial& trial) {
     subject_.wait(1ms);
     return std::nullopt;
   }
+  while (budget_.is_ahead(subject_.now()) && subject_.is_live()) rest(), subject_.wait(10ms);
   const Method method = checker_.choose_method(*interval_);
   const int washout = washouts_[trial.target].level;
   const Setting faster = trial.speedup == 0 ? Setting{} : Setting{trial.target, trial.speedup};
@@ -247,7 +282,10 @@ std::optional<Pair> PairRunner::run(const Trial& trial) {
     experiment = measure(method.experiment_pace(trial.speedup), faster, washout);
   if (experiment && !baseline_first && measure_baseline() && checks) check = measure_check(trial, method);
   if (!baseline || !experiment || washout == 0) rest();
-  if (!baseline || !experiment) return std::nullopt;
+  if (!baseline || !experiment) {
+    if (subject_.is_live()) dropped_.drop(last_failure_);
+    return std::nullopt;
+  }
 
   const Pair pair{.target = trial.target,
                   .speedup = trial.speedup,
@@ -257,6 +295,7 @@ std::optional<Pair> PairRunner::run(const Trial& trial) {
                   .baseline = baseline->window,
                   .experiment = experiment->window};
   subject_.profile().pairs.push_back(pair);
+  dropped_.keep(pair);
   if (interval_) learn_from(pair, *baseline, *experiment);
   if (interval_) add_checks(trial, method, check, *baseline);
   subject_.catch_up();
@@ -274,7 +313,7 @@ void PairRunner::learn_from(const Pair& pair, const Measured& baseline, const Me
 }
 
 void PairRunner::rest() {
-  if (!std::exchange(is_resting_, true)) subject_.set_pace({}, {});
+  if (!is_resting_) set_pace({}, {});
   setting_ = {};
 }
 

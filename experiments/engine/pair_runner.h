@@ -5,8 +5,10 @@
 #include <random>
 
 #include "experiments/engine/checker.h"
+#include "experiments/engine/dropped_pairs.h"
 #include "experiments/plan/backlog.h"
 #include "experiments/plan/slack.h"
+#include "experiments/plan/slowdown_budget.h"
 #include "experiments/plan/window_size.h"
 
 namespace causal::experiments {
@@ -14,7 +16,8 @@ namespace causal::experiments {
 /// Measures pairs in a running program. Windows begin and end on visits to one point, the primary.
 class PairRunner {
  public:
-  explicit PairRunner(Subject& subject) : subject_(subject), checker_(subject) {}
+  explicit PairRunner(Subject& subject, SlowdownBudget budget = SlowdownBudget())
+      : subject_(subject), checker_(subject), budget_(std::move(budget)) {}
 
   /// Watches for a short while unless the rate of progress is known. Says whether it then is.
   bool await_progress();
@@ -27,6 +30,8 @@ class PairRunner {
   [[nodiscard]] PointId primary() const { return primary_; }
   /// The usual time between its visits.
   [[nodiscard]] Nanoseconds interval() const { return interval_.value_or(Nanoseconds{}); }
+
+  [[nodiscard]] const DroppedPairs& dropped() const { return dropped_; }
 
  private:
   /// A visit to the primary point, and everything else as it stood when we heard of it.
@@ -72,7 +77,11 @@ class PairRunner {
   MeasuredCheck measure_check(const Trial& trial, const Method& method);
   void add_checks(const Trial& trial, const Method& method, const MeasuredCheck& windows, const Measured& control);
   void let_catch_up();
-  std::optional<Edge> await_edge(std::uint64_t number, double slowness);
+  [[nodiscard]] Nanoseconds time_for(WindowSize size, double slowness) const;
+  bool await_budget(WindowSize size, double slowness);
+  bool can_wait_longer(const Pair& pair);
+  void set_pace(const protocol::Pace& pace, Nanoseconds unit);
+  std::optional<Edge> await_edge(std::uint64_t number, double slowness, Nanoseconds deadline);
   Measured between(const Edge& first, const Edge& last, double dilation);
   void learn_from(const Pair& pair, const Measured& baseline, const Measured& experiment);
   void note_baseline(const Window& baseline);
@@ -80,6 +89,9 @@ class PairRunner {
 
   Subject& subject_;
   Checker checker_;
+  SlowdownBudget budget_;
+  DroppedPairs dropped_;
+  DroppedPairs::Cause last_failure_ = DroppedPairs::Cause::kStall;
   std::minstd_rand random_;
   PointId primary_ = 0;
   std::size_t points_considered_ = 0;

@@ -58,10 +58,10 @@ class Subject {
   virtual void catch_up() = 0;
 
   virtual Counters counters() = 0;
-  /// That visit, or the first to be seen after it. Nothing if the program ends or stalls. Visits usually come
-  /// `interval` apart, and the pace makes that `slowness` times as long at most.
-  virtual std::optional<Visit> await_visit(PointId point, std::uint64_t number, Nanoseconds interval,
-                                           double slowness) = 0;
+  /// That visit, or the first to be seen after it. Nothing if the program ends or stalls, or at `deadline`. Visits
+  /// usually come `interval` apart, and the pace makes that `slowness` times as long at most.
+  virtual std::optional<Visit> await_visit(PointId point, std::uint64_t number, Nanoseconds interval, double slowness,
+                                           Nanoseconds deadline) = 0;
   /// Those that have ended since the last call.
   virtual std::deque<EndedRequest> take_requests() = 0;
   [[nodiscard]] virtual Traits traits() const = 0;

@@ -133,8 +133,14 @@ void LiveSubject::store() {
   meter_usage();
   found_.publish_phases(last_sample_);
   // Pairs on a target that no sample has met would say "no effect" of code that may not even run.
-  for (const NamedTargets::Entry& entry : named_.entries()) {
-    if (!entry.was_sampled()) std::erase_if(profile_.pairs, [&](const Pair& pair) { return pair.target == entry.id; });
+  std::vector<Pair> pairs = std::exchange(held_back_, {});
+  std::ranges::move(profile_.pairs, std::back_inserter(pairs));
+  profile_.pairs.clear();
+  for (Pair& pair : pairs) {
+    const auto is_unmet = [&](const NamedTargets::Entry& entry) {
+      return entry.id == pair.target && !entry.was_sampled();
+    };
+    (std::ranges::any_of(named_.entries(), is_unmet) ? held_back_ : profile_.pairs).push_back(std::move(pair));
   }
   digest_.add(profile_);
   writer_->flush(profile_);
@@ -240,7 +246,7 @@ Counters LiveSubject::counters() {
 }
 
 std::optional<Visit> LiveSubject::await_visit(PointId point, std::uint64_t number, Nanoseconds interval,
-                                              double slowness) {
+                                              double slowness, Nanoseconds deadline) {
   const Nanoseconds asked = monotonic_now();
   points_.ask_for_visit(point, number);
   const Nanoseconds patience = from_seconds(to_seconds(std::max<Nanoseconds>(500ms, interval * 20)) * slowness);
@@ -260,7 +266,7 @@ std::optional<Visit> LiveSubject::await_visit(PointId point, std::uint64_t numbe
     }
     if (std::exchange(count, points_.raw_count(point)) != points_.raw_count(point)) last_visit = now;
     // The visit may have been seen, but the program has then overwritten the answer or the request.
-    if (now > (count >= number ? asked : last_visit) + patience) break;
+    if (now > (count >= number ? asked : last_visit) + patience || this->now() > deadline) break;
   }
   points_.ask_for_visit(point, 0);
   return std::nullopt;

@@ -50,7 +50,8 @@ class LiveSubject final : public Subject {
   [[nodiscard]] bool is_warming_up() const override { return now() < options_.warmup; }
   void catch_up() override;
   Counters counters() override;
-  std::optional<Visit> await_visit(PointId point, std::uint64_t number, Nanoseconds interval, double slowness) override;
+  std::optional<Visit> await_visit(PointId point, std::uint64_t number, Nanoseconds interval, double slowness,
+                                   Nanoseconds deadline) override;
   std::deque<EndedRequest> take_requests() override { return std::exchange(requests_, {}); }
   [[nodiscard]] Traits traits() const override;
   bool aim_at(TargetId target) override;
@@ -77,7 +78,7 @@ class LiveSubject final : public Subject {
   program::PointMeter& points_ = program_.points();
   process::ExperimentPublisher& publisher_ = program_.experiments();
   NamedTargets named_{program_.modules(), profile_};
-  FoundTargets found_{program_.symbolizer(), profile_};
+  FoundTargets found_{program_.modules(), profile_};
   SpinFinder spin_finder_{program_.symbolizer(), publisher_};
   std::optional<ProfileWriter> writer_;
   Digest digest_;
@@ -86,6 +87,7 @@ class LiveSubject final : public Subject {
 
   std::map<TargetId, std::vector<std::size_t>> joined_;
   std::vector<std::string> selected_threads_;
+  std::vector<Pair> held_back_;  ///< Of named targets that no sample has met yet.
   std::deque<EndedRequest> requests_;
   std::map<int, Nanoseconds> unseen_by_thread_;
   ThreadTotals ended_totals_;

@@ -39,13 +39,15 @@ Evidence evidence_of(const Tally& tally) {
 }
 
 /// The half-width of a 95% confidence sequence (Robbins' normal mixture), which holds however often it is looked at.
-double sequence_radius(const Tally& tally, double noise) {
+/// With `more` pairs like those so far, it is what can be expected then.
+double sequence_radius(const Tally& tally, double noise, std::size_t more = 0) {
   constexpr double kTightestNear = 5;
   constexpr double kMiss = 0.05;
-  if (tally.count() == 0) return HUGE_VAL;
-  const auto pairs = static_cast<double>(tally.count());
+  if (tally.count() + more == 0) return HUGE_VAL;
+  const auto pairs = static_cast<double>(tally.count() + more);
   const double growth = (pairs + kTightestNear) / kTightestNear;
-  return moderated_error(evidence_of(tally), noise) *
+  return moderated_error({pairs, tally.mean(), more == 0 || tally.count() > 1 ? tally.variance() : noise * noise},
+                         noise) *
          std::sqrt((pairs + kTightestNear) / pairs * std::log(growth / (kMiss * kMiss)));
 }
 
@@ -247,10 +249,11 @@ std::vector<TargetId> Planner::leaders() const {
   return targets;
 }
 
-bool Planner::settled() const {
+std::size_t Planner::pairs_to_settle() const {
   constexpr double kFinestTolerance = 2;
   constexpr double kToleranceOfBest = 1.0 / 3;
   constexpr std::size_t kPairsToSettle = 8;
+  constexpr std::size_t kBeyondAnyRun = 1'000'000;
   const double noise = noise_.deviation();
   std::map<TargetKind, std::vector<double>> floors;
   double tolerance = kFinestTolerance;
@@ -261,17 +264,22 @@ bool Planner::settled() const {
   }
   for (auto& [kind, values] : floors) std::ranges::sort(values, std::greater{});
 
-  const auto is_resolved = [&](const auto& entry) {
-    const Candidate& candidate = entry.second;
-    const double radius = sequence_radius(candidate.all, noise);
-    const bool is_known = radius <= tolerance && candidate.all.count() >= kPairsToSettle;
+  const auto is_resolved = [&](const Candidate& candidate, std::size_t more) {
+    const double radius = sequence_radius(candidate.all, noise, more);
+    const bool is_known = radius <= tolerance && candidate.all.count() + more >= kPairsToSettle;
     if (options_.fixed_targets) return is_known;
     const std::vector<double>& rivals = floors.at(candidate.kind);
     const double to_beat = std::max(tolerance, rivals.size() >= kPodium ? rivals[kPodium - 1] : 0);
     const bool is_out = std::min(ceiling(candidate), candidate.all.mean() + radius) < to_beat;
-    return is_out || (is_known && candidate.confirms >= kPairsToSettle / 2);
+    return is_out || (is_known && candidate.confirms + more >= kPairsToSettle / 2);
   };
-  return confirms_ >= kPairsToSettle && std::ranges::all_of(candidates_, is_resolved);
+  std::size_t needed = 0;
+  for (const auto& [target, candidate] : candidates_) {
+    std::size_t more = 0;
+    while (more < kBeyondAnyRun && !is_resolved(candidate, more)) more += 1 + more / 8;
+    needed += more;
+  }
+  return std::max(needed, kPairsToSettle - std::min(confirms_, kPairsToSettle));
 }
 
 std::string Planner::status() const {

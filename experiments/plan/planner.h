@@ -43,7 +43,9 @@ class Planner {
   [[nodiscard]] std::vector<TargetId> leaders() const;
 
   /// Whether more pairs are unlikely to change the top of the ranking. May be asked after every pair.
-  [[nodiscard]] bool settled() const;
+  [[nodiscard]] bool settled() const { return pairs_to_settle() == 0; }
+  /// About how many more it takes until then, by the noise so far.
+  [[nodiscard]] std::size_t pairs_to_settle() const;
 
   /// Such as `84 pairs on 12 targets, best gain 11%, settled`.
   [[nodiscard]] std::string status() const;

@@ -37,6 +37,7 @@ std::string pool_of(const std::string& thread_name) {
 }  // namespace
 
 void FoundTargets::add(const process::Record& record, const Sample& sample, Nanoseconds time) {
+  locks_.add(record);
   if (!process::can_be_sped_up(record.header)) return;
   code_.add(record, sample.thread, time);
   const auto kind = static_cast<protocol::WaitKind>(record.header.detail);
@@ -47,7 +48,7 @@ void FoundTargets::add(const process::Record& record, const Sample& sample, Nano
   }
   const std::string pool = pool_of(profile_.threads[sample.thread].name);
   if (!pool.empty() && classes_.size() < kMostTargets) {
-    Class& threads = classes_["thread:" + pool];
+    Class& threads = classes_[std::string(kThreadClass) + pool];
     threads.time += sample.weight;
     threads.clause.threads = pool;
   }
@@ -114,7 +115,11 @@ void FoundTargets::find_classes(Nanoseconds now) {
   for (const auto& [name, entry] : classes_) {
     if (!is_large(entry) || (!entry.clause.threads.empty() && pools < 2)) continue;
     found_.try_emplace(intern_target(profile_, {.kind = TargetKind::kClass, .name = name}),
-                       Found{.time = &entry.time, .clause = entry.clause});
+                       Found{.time = &entry.time, .class_clause = &entry.clause});
+  }
+  for (const ContendedLocks::Group& lock : locks_.groups()) {
+    if (is_large({lock.awaited}) && lock.held >= kLeastTime && found_.size() < kMostTargets)
+      found_.try_emplace(intern_target(profile_, lock.target), Found{.time = &lock.held, .class_clause = &lock.clause});
   }
 }
 
@@ -185,7 +190,7 @@ std::optional<process::TargetClause> FoundTargets::clause_of(TargetId target) {
   const auto entry = found_.find(target);
   if (entry == found_.end()) return std::nullopt;
   Found& found = entry->second;
-  if (found.spot == nullptr) return found.clause;
+  if (found.spot == nullptr) return *found.class_clause;
   const std::size_t hosts = found.spot->hosts.size() + (found.caller == nullptr ? 0 : found.caller->hosts.size());
   if (std::exchange(found.hosts_searched, hosts) != hosts) {
     found.clause = {.code = ranges_of(*found.spot, found.spot->is_line), .must_own = found.spot->is_line};

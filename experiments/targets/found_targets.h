@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "experiments/plan/planner.h"
+#include "experiments/targets/contended_locks.h"
 #include "experiments/targets/hot_code.h"
 #include "libcausal/process/experiment_publisher.h"
 
@@ -13,8 +14,8 @@ namespace causal::experiments {
 /// The targets that samples suggest, for a run in which the user named none.
 class FoundTargets {
  public:
-  FoundTargets(symbols::Symbolizer& symbolizer, Profile& profile)
-      : symbolizer_(symbolizer), profile_(profile), code_(symbolizer) {}
+  FoundTargets(program::ModuleRoster& modules, Profile& profile)
+      : symbolizer_(modules.symbolizer()), profile_(profile), code_(symbolizer_), locks_(modules) {}
 
   /// `time` and `now` count from when progress began.
   void add(const process::Record& record, const Sample& sample, Nanoseconds time);
@@ -32,6 +33,7 @@ class FoundTargets {
     Spot* caller = nullptr;  ///< A line or function that must be further out.
     const double* time = nullptr;
     process::TargetClause clause;
+    const process::TargetClause* class_clause = nullptr;
     std::size_t hosts_searched = 0;
     double published_phase = 1;
   };
@@ -52,6 +54,7 @@ class FoundTargets {
   symbols::Symbolizer& symbolizer_;
   Profile& profile_;
   HotCode code_;
+  ContendedLocks locks_;
   std::map<TargetId, Found> found_;
   std::set<std::pair<const Spot*, const Spot*>> enlisted_;
   std::map<std::string, Class> classes_;

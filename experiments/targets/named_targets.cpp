@@ -1,7 +1,5 @@
 #include "experiments/targets/named_targets.h"
 
-#include <fnmatch.h>
-
 #include <algorithm>
 #include <boost/algorithm/string/case_conv.hpp>
 
@@ -14,7 +12,7 @@ using protocol::WaitKind;
 
 WaitKind parse_wait_class(const std::string& text) {
   for (const WaitKind kind : {WaitKind::kDisk, WaitKind::kNetwork, WaitKind::kSleep}) {
-    if (wait_class_name(kind) == "waits:" + boost::to_lower_copy(text)) return kind;
+    if (wait_class_name(kind) == std::string(kWaitClass) + boost::to_lower_copy(text)) return kind;
   }
   throw Error("--waits takes disk, network or sleep, not '" + text + "'.");
 }
@@ -29,14 +27,10 @@ bool has_frame_in(std::span<const CodeAddress> stack, const std::vector<AddressR
 }  // namespace
 
 std::string wait_class_name(WaitKind kind) {
-  return kind == WaitKind::kDisk      ? "waits:disk"
+  return kind == WaitKind::kDisk      ? std::string(kDiskWaits)
          : kind == WaitKind::kNetwork ? "waits:network"
          : kind == WaitKind::kSleep   ? "waits:sleep"
                                       : "";
-}
-
-bool matches_thread(const std::string& glob, const std::string& name) {
-  return glob == name || fnmatch(glob.c_str(), name.c_str(), 0) == 0;
 }
 
 TargetId intern_target(Profile& profile, const Target& target) {
@@ -65,7 +59,7 @@ std::vector<std::size_t> NamedTargets::add(const TargetNames& names) {
   }
   for (const std::string& glob : names.threads) {
     if (glob.empty()) throw Error("--thread needs a thread's name, or a glob such as 'worker*'.");
-    const std::string name = "thread:" + glob;
+    const std::string name = std::string(kThreadClass) + glob;
     indexes.push_back(
         add({.target = {.kind = TargetKind::kClass, .name = name}, .asked = name, .clause = {.threads = glob}}));
   }

@@ -5,6 +5,7 @@
 
 #include "libcausal/process/experiment_publisher.h"
 #include "libcausal/process/record.h"
+#include "libcausal/profile/class_names.h"
 #include "libcausal/program/code_search.h"
 #include "libcausal/program/module_roster.h"
 
@@ -64,7 +65,5 @@ class NamedTargets {
   Profile& profile_;
   std::vector<Entry> entries_;
 };
-
-bool matches_thread(const std::string& glob, const std::string& name);
 
 }  // namespace causal::experiments

@@ -1,9 +1,9 @@
 #include "experiments/verdicts/coverage.h"
 
-#include <fnmatch.h>
-
 #include <algorithm>
 #include <map>
+
+#include "libcausal/profile/class_names.h"
 
 namespace causal::experiments {
 namespace {
@@ -14,10 +14,9 @@ bool is_in(const Frame& frame, const Target& target) {
 }
 
 bool is_in_class(const Profile& profile, const Sample& sample, const Target& target) {
-  constexpr std::string_view kThread = "thread:";
-  if (target.name == "waits:disk") return sample.activity == Activity::kDisk;
-  return target.name.starts_with(kThread) &&
-         fnmatch(&target.name[kThread.size()], profile.threads[sample.thread].name.c_str(), 0) == 0;
+  if (target.name == kDiskWaits) return sample.activity == Activity::kDisk;
+  return target.name.starts_with(kThreadClass) &&
+         matches_thread(target.name.substr(kThreadClass.size()), profile.threads[sample.thread].name);
 }
 
 }  // namespace
@@ -37,7 +36,7 @@ std::optional<Coverage> measure_coverage(const Profile& profile, const std::vect
     all += sample.weight;
     const Stack& stack = stacks.stack(sample.stack);
     const auto has_class = [&](const Target* target) {
-      return target->kind == TargetKind::kClass && (!has_code || target->name == "waits:disk") &&
+      return target->kind == TargetKind::kClass && (!has_code || target->name == kDiskWaits) &&
              is_in_class(profile, sample, *target);
     };
     if (std::ranges::any_of(stack, [&](FrameId id) { return frame_is_tried[id]; }) ||

@@ -14,6 +14,7 @@ bool is_sound(const protocol::RecordHeader& header) {
   constexpr std::size_t kWord = sizeof(std::uint64_t);
   if (header.pid <= 0 || header.tid < 0 || header.value < 0 || header.value > kLongestTime) return false;
   if (header.detail > static_cast<std::uint8_t>(protocol::WaitKind::kOther)) return false;
+  if (Record::lock_words(header) > (header.kind <= RecordKind::kWaitSample ? header.words : 0)) return false;
   switch (header.kind) {
     case RecordKind::kUserSample:
     case RecordKind::kKernelSample:
@@ -71,7 +72,7 @@ void RingReader::parse(std::span<const std::uint64_t> words, std::int64_t earlie
     std::memcpy(&header, words.data(), sizeof header);
     const auto rest = words.subspan(protocol::kHeaderWords);
     if (!is_sound(header) || header.words > rest.size() || header.time < earliest || header.time > latest) break;
-    records_.push_back({header, rest.first(header.words)});
+    records_.push_back(Record::of(header, rest));
     words = rest.subspan(header.words);
   }
   if (!words.empty()) ++damage_;

@@ -21,7 +21,7 @@ Activity activity_of(const protocol::RecordHeader& header) {
 
 void SampleIntake::queue(const process::Record& record, ThreadId thread, Nanoseconds time) {
   queued_.push_back({record.header, words_.size(), thread, time});
-  words_.insert(words_.end(), record.payload.begin(), record.payload.end());
+  words_.insert(words_.end(), record.payload.data(), record.payload.data() + record.header.words);
 }
 
 bool SampleIntake::is_full() const {
@@ -55,7 +55,7 @@ std::optional<StackId> SampleIntake::stack_of(const process::Record& record) {
 
 void SampleIntake::process() {
   for (const Queued& queued : queued_) {
-    const process::Record record{queued.header, std::span(words_).subspan(queued.first_word, queued.header.words)};
+    const auto record = process::Record::of(queued.header, std::span(words_).subspan(queued.first_word));
     const std::optional<StackId> stack = stack_of(record);
     if (!stack) continue;
     const Sample sample{.thread = queued.thread,

@@ -81,6 +81,11 @@ struct PointBoard {
   std::atomic<std::uint32_t> requests_skipped;
   OpenRequest open_requests[kMaxOpenRequests];
 
+  [[nodiscard]] bool has_edge_come() const {
+    const std::uint64_t wanted = edge.wanted.load(kRelaxed);
+    return wanted != 0 && counters[edge.point.load(kRelaxed) % kMaxPoints].visits.count.load(kRelaxed) >= wanted;
+  }
+
   /// Answers the edge if its visit has come.
   void watch_edge(Nanos now) {
     std::uint64_t wanted = edge.wanted.load(std::memory_order_acquire);

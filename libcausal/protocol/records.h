@@ -26,7 +26,9 @@ enum class RecordKind : std::uint8_t {
 enum class WaitKind : std::uint8_t { kNone, kLock, kCondition, kDisk, kNetwork, kPipe, kSleep, kChild, kOther };
 
 constexpr std::uint8_t kTruncatedStack = 1;
-constexpr std::uint8_t kOutsideWait = 2;    ///< No profiled thread ended the wait, so it can be a target.
+constexpr std::uint8_t kOutsideWait = 2;  ///< No profiled thread ended the wait, so it can be a target.
+/// On a wait: two more words end the record, the lock's mark and its `CodeAddress` if it is a variable of a module.
+constexpr std::uint8_t kAwaitsLock = 16;
 constexpr std::uint8_t kThreadIsOlder = 8;  ///< On a thread's start: it ran before a profiler came.
 constexpr std::uint8_t kProcessExits = 4;   ///< On a thread's end: it has called `exit`, and may still send samples.
 
@@ -36,13 +38,19 @@ struct RecordHeader {
   RecordKind kind;
   std::uint8_t flags;
   std::uint8_t detail;
-  std::uint8_t unused;
+  std::uint8_t locks;  ///< How many of a sample's words, at their end, are the `lock_mark`s of locks that it holds.
   std::uint32_t words;
   std::int32_t pid;
   std::int32_t tid;
   std::int64_t time;
   std::int64_t value;
 };
+
+/// Stands in a stack, beyond its outermost frame, for a lock that the thread holds. So a lock is a target as code is.
+constexpr CodeAddress lock_mark(std::uint64_t address) {
+  constexpr ModuleId kOfNoModule = 0xffff;
+  return code_address(kOfNoModule, address);
+}
 
 /// A thread's totals, sent as it ends because /proc forgets them.
 struct ThreadEnd {

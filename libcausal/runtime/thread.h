@@ -47,6 +47,7 @@ struct Thread {
   FineTimer fine_timer;
   Stretching stretching;
   CapturedStack captured;
+  std::uint8_t captured_locks;  ///< How many of its entries are marks of locks.
   protocol::ThreadSlot idle_slot;
 
   /// The signal stack lies just below this object.
@@ -79,6 +80,7 @@ struct ThreadLocals {
   /// tick. The others cost one test of this.
   int cheap_calls_left;
   bool program_blocks_ticks;  ///< The program believes that the tick signal is blocked.
+  const volatile void* held_locks[16];
 };
 
 extern constinit thread_local ThreadLocals locals;

@@ -4,6 +4,7 @@
 // a peer needs nothing, since the peer's is stretched already. What we cost the thread counts as part of its pauses.
 #pragma once
 
+#include "libcausal/speedup/call_sampling.h"
 #include "libcausal/speedup/fine_ticks.h"
 #include "libcausal/speedup/flight_skew.h"
 #include "libcausal/speedup/segment.h"
@@ -27,6 +28,7 @@ class ThreadClock {
     target_ = host_.target();
     segment_.aim(host_);
     debt_ = 0;
+    has_skipped_ = false;
     book({std::max(worked, wake_latency(asked_at, born_at)), 0});
     if (pace().dilates()) debt_ -= now() - born_at;
     resume(site);
@@ -38,6 +40,8 @@ class ThreadClock {
     const Nanos interrupted_at = now();
     const Nanos weight = tick.is_fine ? fine_.take() : segment_.weigh_sample(tick.weight);
     const float periods = tick.is_fine ? 1 : static_cast<float>(weight) / static_cast<float>(host_.sampling_period());
+    if (pace().is_plain() && host_.in_target(tick.stack, WaitKind::kNone))
+      protocol::add(host_.totals().in_target, weight);
     if (segment_.is_in_head()) {
       segment_.keep_sample(tick.stack, periods);
       if (const auto in_flight = host_.requests_in_flight())
@@ -51,7 +55,7 @@ class ThreadClock {
       // A pause comes after the time that it is for, so a peer would see this thread half a period early.
       const Nanos advance = tick.is_fine && has_spun_ ? pace().fine_period / 2 : 0;
       segment_.run(advance);
-      book(segment_.book_sample(host_, tick, weight + advance, periods));
+      book_segment(segment_.book_sample(host_, tick, weight + advance, periods));
     }
     has_spun_ = tick.spins;
     count_own_time();
@@ -82,12 +86,22 @@ class ThreadClock {
     segment_.begin(site, host_.sampling_period());
   }
 
+  /// Whether a call may pass with no `before_call`. `epoch` is that of the latest experiment.
+  bool skips_call(std::uint64_t site, std::uint32_t epoch) {
+    const bool skips = epoch == experiment_.epoch && pace().is_plain() && !is_in_call() && sampling_.skips(site);
+    has_skipped_ = has_skipped_ || skips;
+    return skips;
+  }
+
   void before_call(const Call& call) {
     end_segment(call.site);
     pause_until(0);
     call_ = call;
     state_ = State::kInCall;
     call_began_ = now();
+    call_weight_ = pace().is_plain() && !call.spins
+                       ? sampling_.time_call(call.site, now(), host_.sampling_period(), host_.random())
+                       : CallSampling::Weight{};
     if (!pace().dilates()) return;
     if (call.wakes) host_.stamp_wake(now());
     host_.core_left_at().store(now(), protocol::kRelaxed);
@@ -132,7 +146,7 @@ class ThreadClock {
     if (wait.is_outside) {
       book_outside_wait(wait, lap.off_cpu);
     } else if (wait.kind != WaitKind::kNone || was_overdue) {
-      if (!was_overdue) host_.sample_call(times(lap.off_cpu, 1 / pace().dilation()), wait);
+      if (!was_overdue) host_.sample_call(times(call_weight_.of_wait(lap.off_cpu), 1 / pace().dilation()), wait);
       if (!call_.is_work || !call_.wakes)
         time_to_fall_asleep_ += (std::min(lap.on_cpu, kLongestWake) / 2 - time_to_fall_asleep_) / 8;
       // Waking takes time as well. The thread's own part of that is booked already.
@@ -172,6 +186,8 @@ class ThreadClock {
   [[nodiscard]] bool is_in_call() const { return state_ != State::kRunning; }
   [[nodiscard]] const protocol::Experiment& experiment() const { return experiment_; }
   [[nodiscard]] Nanos call_began() const { return call_began_; }
+  /// How many calls the one in progress stands for.
+  [[nodiscard]] std::uint32_t call_weight() const { return call_weight_.calls; }
   /// When the clock last looked.
   [[nodiscard]] Nanos now() const { return stopwatch_.mark(); }
 
@@ -199,9 +215,10 @@ class ThreadClock {
 
   void run_until(Nanos time) {
     const Lap lap = lap_until(time);
+    protocol::add(host_.totals().work, lap.on_cpu);
+    if (std::exchange(has_skipped_, false)) return segment_.begin(0, host_.sampling_period());
     segment_.run(lap.on_cpu);
     if (fine_.is_pending()) fine_.run(lap.on_cpu);
-    protocol::add(host_.totals().work, lap.on_cpu);
     protocol::add(host_.totals().unseen, lap.off_cpu);
   }
 
@@ -210,7 +227,7 @@ class ThreadClock {
     fine_.cancel(host_);
     lengths_.note(segment_.site(), segment_.age(), pace().fine_period);
     const Span span = segment_.end(host_, site);
-    book(span);
+    book_segment(span);
     const std::optional<std::int64_t> in_flight = segment_.is_in_head() ? host_.requests_in_flight() : std::nullopt;
     if (!in_flight) return skew_.forget_sample();
     const Nanos missed = skew_.end_segment(protocol::mix(protocol::mix(target_, segment_.site()), site), *in_flight,
@@ -236,6 +253,11 @@ class ThreadClock {
 
   void book(Span span) { debt_ += pause_for(span); }
 
+  /// With no pace, ticks count the time in the target: skipped calls leave gaps among the segments.
+  void book_segment(Span span) {
+    if (!pace().is_plain()) book(span);
+  }
+
   void book_running(Nanos time) {
     if (call_.is_work) protocol::add(host_.totals().work, time);
     const Kind kind = Kind::of_call(call_.site);
@@ -253,8 +275,8 @@ class ThreadClock {
     state_ = State::kOverdue;
     wait_until_ = now();
     if (time == 0) return;
-    protocol::add(host_.totals().outside_waits, 1);
-    host_.sample_call(time, wait);
+    protocol::add(host_.totals().outside_waits, call_weight_.calls);
+    host_.sample_call(call_weight_.of_wait(time), wait);
     if (call_.keeps_deadline || pace().is_plain()) return;
     wait_until_ += pause_for({time, host_.in_target(host_.call_stack(), wait.kind) ? time : 0});
   }
@@ -321,16 +343,19 @@ class ThreadClock {
 
   H host_;
   State state_;
-  bool has_spun_;  ///< Since the last sample that found it working.
+  bool has_spun_;     ///< Since the last sample that found it working.
+  bool has_skipped_;  ///< A call, since the last lap.
   protocol::Experiment experiment_;
   std::uint64_t target_;
   Stopwatch stopwatch_;
   Nanos debt_;  ///< The pause that is still to be taken; negative after too long a one.
   Call call_;
   Nanos call_began_;
+  CallSampling::Weight call_weight_;
   Nanos wait_until_;
   Nanos time_to_fall_asleep_;  ///< Half of the CPU time that a call which sleeps has lately taken.
   FineTicks fine_;
+  CallSampling sampling_;
   SegmentLengths lengths_;
   FlightSkew skew_;
   Segment segment_;

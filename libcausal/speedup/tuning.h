@@ -38,6 +38,9 @@ constexpr int kCheapCallsPerMillisecond = 250;
 /// After too many of them, a thread runs this long before they are tried again.
 constexpr Nanos kTimeWithoutCheapCalls = 128 * kMillisecond;
 
+/// With no pace, a timed call stands for this many at most, on average. A place that slows down is then soon noticed.
+constexpr Nanos kMostCallsForOne = 64;
+
 /// A thread runs at least this long between fine ticks, so that what a tick does to its caches stays a small part.
 constexpr Nanos kShortestFinePeriod = 20 * kMicrosecond;
 /// Threads seldom meet more often than this in a unit of progress. Where they do, the control windows show it.

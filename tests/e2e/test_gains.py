@@ -73,3 +73,13 @@ def test_clients_outside_the_profile_are_held_back(predict, build, tmp_path):
             predict("serve", "the request", is_right, source="serves.c")
         finally:
             clients.kill()
+
+
+def test_each_contended_lock_is_a_target(causal, build, line_of):
+    causal("run", "--duration", "6s", "--speedup", 50, build("locks.c"))
+    classes = causal.report()["points"][0]["classes"]
+    gains = {row["target"]: row["curve"][0]["gain"] for row in classes if row["target"].startswith("lock:")}
+    journal, table = sorted(gains, key=lambda name: "journal_mutex" not in name)
+    assert journal.startswith("lock:journal_mutex (")
+    assert table.endswith(line_of("locks.c", "a bucket"))
+    assert gains[journal] > 25 > abs(gains[table])

@@ -5,6 +5,7 @@ import os
 import pty
 import resource
 import select
+import shutil
 import signal
 import subprocess
 import sys
@@ -12,6 +13,7 @@ import time
 from pathlib import Path
 
 import pytest
+from waiting import wait_until
 
 HABITS = sorted(path.name for path in (Path(__file__).parents[1] / "programs" / "habits").glob("*.c*"))
 MODES = [["run", "--function", "toil", "--speedup", "60"], ["record"]]
@@ -26,13 +28,6 @@ def assert_unharmed(causal, program, modes=MODES, **options):
     for mode in modes:
         assert causal(*mode, "--", program, status=status, **options).stdout == plain.stdout
         assert any(";toil" in stack for stack in causal.folded("--view", "cpu", "profile.causal"))
-
-
-def wait_until(condition):
-    deadline = time.monotonic() + 60
-    while not condition():
-        assert time.monotonic() < deadline
-        time.sleep(0.05)
 
 
 @pytest.mark.parametrize("habit", HABITS)
@@ -101,11 +96,20 @@ def test_killed_profiler_leaves_the_program_and_a_readable_profile(causal, endle
     assert endless_run.communicate(b"\n")[0] == b"still here\n"
     assert causal.report()["points"][0]["visits"] > 0
 
+
+def test_links_for_an_awkward_installation_are_cleaned_up_after_a_kill(causal, tmp_path):
+    for part in ("bin", "lib"):
+        shutil.copytree(causal.path.parents[1] / part, tmp_path / "my tools" / part)
+    command = [tmp_path / "my tools" / "bin" / "causal", "run", "--"]
+    options = {"cwd": tmp_path, "env": {**os.environ, "TMPDIR": str(tmp_path)}}
+    with subprocess.Popen([*command, "cat"], stdin=subprocess.PIPE, **options) as killed:
+        wait_until(lambda: list(tmp_path.glob("causal-runtime-*/libcausal.so")))
+        killed.kill()
+
     def next_run_cleans_up():
-        causal("run", "--output", "next.causal", "--", "true", env={**os.environ, "TMPDIR": str(tmp_path)})
+        subprocess.run([*command, "true"], check=True, **options)
         return not list(tmp_path.glob("causal-runtime-*"))
 
-    assert list(tmp_path.glob("causal-runtime-*"))
     wait_until(next_run_cleans_up)
 
 

@@ -1,4 +1,4 @@
-#include <gtest/gtest.h>
+#include <gmock/gmock.h>
 
 #include "experiments/engine/pair_runner.h"
 #include "experiments/engine/whole_runs.h"
@@ -54,6 +54,7 @@ TEST_F(Engine, APairInWhichThePaceLapsedIsDropped) {
   subject.lapses_in_experiments = true;
   EXPECT_FALSE(run_pair());
   EXPECT_TRUE(subject.profile().pairs.empty());
+  EXPECT_EQ(runner.dropped().count(DroppedPairs::Cause::kLapse), 1);
 }
 
 TEST_F(Engine, ATargetWithNoCodeGivesNoPair) { EXPECT_FALSE(run_pair(true, 1)); }
@@ -73,6 +74,50 @@ TEST_F(Engine, TheProgramsEndKeepsNoHalfPair) {
   subject.ends_at = subject.now() + 5ms;
   EXPECT_FALSE(run_pair(false));
   EXPECT_TRUE(subject.profile().pairs.empty());
+}
+
+/// The least share of its usual visits that the subject made in any five seconds.
+double worst_rate(const FakeSubject& subject) {
+  const std::vector<Nanoseconds>& times = subject.visit_times;
+  auto fewest = std::ssize(times);
+  for (auto first = times.begin(); *first + 5s < times.back(); ++first)
+    fewest = std::min(fewest, std::ranges::upper_bound(times, *first + 5s) - first);
+  return static_cast<double>(fewest) * subject.unit_size / 5000;
+}
+
+TEST(SlowdownLimit, HoldsOverAnyFiveSecondsAndIsMostlyUsed) {
+  for (const auto& [limit, speedup, unit_size] :
+       {std::tuple(0.25, 50, 1.0), {0.1, 50, 1.0}, {0.25, 90, 1.0}, {0.25, 50, 80.0}}) {
+    FakeSubject subject;
+    subject.unit_size = unit_size;
+    PairRunner runner(subject, SlowdownBudget(limit));
+    while (subject.now() < 60s) {
+      if (runner.await_progress()) runner.run({0, speedup, Role::kConfirm, subject.profile().pairs.size() % 2 == 0});
+    }
+    EXPECT_GE(worst_rate(subject), 1 - limit) << limit << ' ' << speedup << ' ' << unit_size;
+    EXPECT_LE(worst_rate(subject), 1 - limit / 3);
+    EXPECT_NEAR(analyse(subject.profile()).points.at(0).lines.at(0).headline.estimate.gain,
+                speedup * FakeSubject::kTargetShare, 1);
+  }
+}
+
+TEST(SlowdownLimit, AWindowThatAloneWouldPassItIsNotBegun) {
+  FakeSubject subject;
+  subject.unit_size = 400;
+  PairRunner runner(subject, SlowdownBudget(0.25));
+  while (subject.now() < 30s) {
+    if (runner.await_progress()) runner.run({0, 80, Role::kScreen, false});
+  }
+  EXPECT_GT(worst_rate(subject), 0.95);
+  EXPECT_THAT(runner.dropped().explain(), testing::HasSubstr("--max-slowdown"));
+}
+
+TEST(DroppedPairs, SupersededOnesCount) {
+  DroppedPairs dropped;
+  dropped.keep({.target = 1});
+  EXPECT_EQ(dropped.explain(), "");
+  for (const Pair& pair : {Pair{}, Pair{}, Pair{.grain = 1}}) dropped.keep(pair);
+  EXPECT_EQ(dropped.explain(), "dropped 2 of 4 pairs: 2 for later ones with finer ticks.");
 }
 
 TEST_F(Engine, WholeRunsFindTheSameGain) {

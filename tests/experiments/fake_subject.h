@@ -12,16 +12,19 @@ class FakeSubject final : public Subject {
   static constexpr Nanoseconds kUnit = std::chrono::milliseconds(1);
   static constexpr double kTargetShare = 0.6;
 
+  double unit_size = 1;
   double escaping_share = 0;  ///< Of a unit: a part outside the target that no pace reaches.
   Nanoseconds ends_at = Nanoseconds::max();
   Nanoseconds stalls_at = Nanoseconds::max();
   Nanoseconds warm_at{};
   bool lapses_in_experiments = false;
   protocol::Pace pace;
+  std::vector<Nanoseconds> visit_times;
 
   [[nodiscard]] Nanoseconds unit_time() const {
     const double rest = (1 - kTargetShare - escaping_share) * (1 + pace.added_to_rest);
-    return from_seconds(to_seconds(kUnit) * (kTargetShare * (1 + pace.added_to_target) + rest + escaping_share));
+    return from_seconds(to_seconds(kUnit) * unit_size *
+                        (kTargetShare * (1 + pace.added_to_target) + rest + escaping_share));
   }
 
   [[nodiscard]] Nanoseconds now() const override { return now_; }
@@ -34,9 +37,9 @@ class FakeSubject final : public Subject {
   void catch_up() override {}
   Counters counters() override { return counters_; }
   std::optional<Visit> await_visit(PointId /*point*/, std::uint64_t number, Nanoseconds /*interval*/,
-                                   double /*slowness*/) override {
+                                   double /*slowness*/, Nanoseconds deadline) override {
     while (counters_.points[0].last_number < number) {
-      if (!is_live() || now_ >= stalls_at) return std::nullopt;
+      if (!is_live() || now_ >= stalls_at || now_ > deadline) return std::nullopt;
       do_unit();
     }
     return Visit{counters_.points[0].last_number, now_};
@@ -57,6 +60,7 @@ class FakeSubject final : public Subject {
     now_ += time;
     counters_.virtual_time += from_seconds(to_seconds(time) / pace.dilation());
     if (now_ >= stalls_at) return;
+    visit_times.push_back(now_);
     counters_.points[0].last_number = ++counters_.points[0].visits;
     counters_.totals.in_target += from_seconds(to_seconds(kUnit) * kTargetShare);
     if (lapses_in_experiments && pace.dilates()) ++counters_.lapses;

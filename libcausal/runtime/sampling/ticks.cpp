@@ -4,6 +4,7 @@
 
 #include "libcausal/runtime/enrolment.h"
 #include "libcausal/runtime/loading/standby_patches.h"
+#include "libcausal/runtime/sampling/held_locks.h"
 #include "libcausal/runtime/sampling/tick_signal.h"
 #include "libcausal/unwind/unwind.h"
 
@@ -48,6 +49,7 @@ bool was_held_up(const TickState& ticks, Nanos time) {
 
 void capture(const Tick& tick) {
   capture_stack(unwind::registers_of(*tick.context), tick.thread->stack, tick.thread->captured);
+  if (is_experimenting()) append_held_locks(*tick.thread, nullptr);
 }
 
 void send_samples(const Thread& thread, Weights weights, Nanos time) {
@@ -101,6 +103,7 @@ void take_tick(const Tick& tick) {
 
 void send_sample(const Thread& thread, protocol::RecordHeader header) {
   header.tid = thread.tid;
+  header.locks = thread.captured_locks;
   if (thread.captured.truncated) header.flags |= protocol::kTruncatedStack;
   send(header, thread.captured.span());
 }

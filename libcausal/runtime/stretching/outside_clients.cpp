@@ -70,7 +70,8 @@ bool is_outside_client(int descriptor) {
 }
 
 void note_wait_for_client(Thread& thread) {
-  if (!std::exchange(thread.stretching.clients.has_waited, true)) protocol::add(thread.slot->totals.outside_waits, 1);
+  if (!std::exchange(thread.stretching.clients.has_waited, true))
+    protocol::add(thread.slot->totals.outside_waits, thread.stretching.clock.call_weight());
 }
 
 void follow_clients(Thread& thread, bool has_moved_data) {

@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "libcausal/runtime/sampling/fine_timer.h"
+#include "libcausal/runtime/sampling/held_locks.h"
 #include "libcausal/runtime/sampling/ticks.h"
 #include "libcausal/runtime/stretching/descriptors.h"
 #include "libcausal/runtime/stretching/virtual_timers.h"
@@ -14,6 +15,11 @@ namespace causal::runtime {
 namespace {
 
 using protocol::WaitKind;
+
+/// A busy counter's cache line belongs to another core, so looking at it is not free.
+constexpr Nanos kWatchInterval = 50 * kMicrosecond;
+
+constexpr Nanos kPeriodsForPeerWait = 8;
 
 bool has_blocked(Stretching& stretching) {
   rusage usage{};
@@ -25,8 +31,6 @@ bool is_input_or_output(const Call& call) { return call.kind == WaitKind::kOther
 
 /// Coz's counters make no call, so somebody must look whether the visit has come that a window waits for.
 void watch_edge(Stretching& stretching, Nanos time) {
-  // A busy counter's cache line belongs to another core, so looking at it is not free.
-  constexpr Nanos kWatchInterval = 50 * kMicrosecond;
   if (time - stretching.edge_watched_at < kWatchInterval) return;
   stretching.edge_watched_at = time;
   process.shared->points.watch_edge(time);
@@ -103,8 +107,10 @@ bool RealHost::in_target(speedup::Stack stack, WaitKind wait) const {
 }
 
 speedup::Stack RealHost::call_stack() const {
-  if (!std::exchange(thread->stretching.has_call_stack, true))
+  if (!std::exchange(thread->stretching.has_call_stack, true)) {
     capture_wrapper_stack(thread->stretching.call.callee, thread->stack, thread->captured);
+    append_held_locks(*thread, thread->stretching.call.mutex);
+  }
   return thread->captured.span();
 }
 
@@ -153,17 +159,25 @@ void RealHost::stamp_wake(Nanos time) const {
 bool RealHost::sample_call(Nanos time, speedup::Wait wait) const {
   using protocol::RecordKind;
   const bool waited = wait.kind != WaitKind::kNone;
-  Nanos& unsampled = waited ? thread->stretching.unsampled_wait_time : thread->stretching.unsampled_call_time;
+  Stretching& stretching = thread->stretching;
+  const bool waits_for_peer = waited && !wait.is_outside;
+  Nanos& unsampled = waits_for_peer ? stretching.unsampled_peer_time
+                     : waited       ? stretching.unsampled_wait_time
+                                    : stretching.unsampled_call_time;
+  // Among many threads most time is spent so, and none of it is a target.
+  const Nanos period = waits_for_peer ? kPeriodsForPeerWait * process.settings.period : process.settings.period;
   unsampled += time;
-  if (unsampled < process.settings.period) return false;
+  if (unsampled < period) return false;
   static_cast<void>(call_stack());
-  const Nanos sampled = unsampled - unsampled % process.settings.period;
+  const Nanos sampled = unsampled - unsampled % period;
   unsampled -= sampled;
-  send_sample(*thread, {.kind = waited ? RecordKind::kWaitSample : RecordKind::kKernelSample,
-                        .flags = wait.is_outside ? protocol::kOutsideWait : std::uint8_t{0},
-                        .detail = static_cast<std::uint8_t>(wait.kind),
-                        .time = thread->stretching.clock.now(),
-                        .value = sampled});
+  const protocol::RecordHeader header{.kind = waited ? RecordKind::kWaitSample : RecordKind::kKernelSample,
+                                      .flags = wait.is_outside ? protocol::kOutsideWait : std::uint8_t{0},
+                                      .detail = static_cast<std::uint8_t>(wait.kind),
+                                      .time = stretching.clock.now(),
+                                      .value = sampled};
+  waits_for_peer&& stretching.call.kind == WaitKind::kLock ? send_lock_wait(*thread, header, stretching.call.object)
+                                                           : send_sample(*thread, header);
   return true;
 }
 
@@ -198,6 +212,15 @@ void stretch_at_site(Thread& thread, std::uint64_t site) {
 
 void stretch_before_unseen_call(Thread& thread, std::uint64_t site) {
   if (!thread.stretching.clock.is_in_call()) thread.stretching.clock.before_unseen_call(site);
+}
+
+bool skips_call(Thread& thread, const Call& call) {
+  auto& clock = thread.stretching.clock;
+  if (!clock.skips_call(call.site, process.shared->board.epoch.load(kRelaxed))) return false;
+  // Where visits come faster, it matters little which of them ends a window.
+  if (clock.experiment().unit > kWatchInterval && process.shared->points.has_edge_come())
+    process.shared->points.watch_edge(now());
+  return true;
 }
 
 void begin_call(Thread& thread, const Call& call) {

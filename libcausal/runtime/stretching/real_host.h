@@ -45,6 +45,7 @@ struct Stretching {
   bool has_call_stack;  ///< The thread's captured stack is that of `call`.
   Nanos unsampled_call_time;
   Nanos unsampled_wait_time;
+  Nanos unsampled_peer_time;
   long voluntary_switches;
   Nanos edge_watched_at;
   OutsideClients clients;
@@ -73,6 +74,8 @@ void stretch_at_site(Thread& thread, std::uint64_t site);
 /// The same, before a system call that no wrapper sees, or the thread's end.
 void stretch_before_unseen_call(Thread& thread, std::uint64_t site);
 
+/// See `ThreadClock::skips_call`.
+bool skips_call(Thread& thread, const Call& call);
 void begin_call(Thread& thread, const Call& call);
 /// See `ThreadClock::before_sleep`.
 void stretch_before_sleep(Thread& thread);

@@ -1,6 +1,7 @@
 // Mutexes, reader-writer locks and spin locks.
 #include "libcausal/runtime/wrappers/locks.h"
 
+#include "libcausal/runtime/sampling/held_locks.h"
 #include "libcausal/runtime/stretching/mutex_sleep.h"
 #include "libcausal/runtime/stretching/unlock_for_pause.h"
 
@@ -26,7 +27,7 @@ template <class Lock>
   call.object = const_cast<std::remove_volatile_t<Lock>*>(lock);
   return around(located(call, real.address, return_address, sp), [&] {
     if (must_sleep != nullptr && must_sleep(lock)) before_sleep();
-    return real(lock);
+    return call.wakes ? real(lock) : held_after(real(lock), lock);
   });
 }
 
@@ -40,7 +41,10 @@ template <auto kIsContended, class Lock>
 
 template <auto kIsContended, class Lock>
 [[gnu::always_inline]] inline int lock_call(Real<int(Lock*)>& real, Lock* lock, Call call) {
-  if (!meets_contention<kIsContended>(lock)) return real(lock);
+  const bool is_contended = meets_contention<kIsContended>(lock);
+  if (call.wakes) note_released(lock);
+  if (!is_contended && !call.wakes) note_held(lock);
+  if (!is_contended) return real(lock);
   return timed_call<Lock>(real, lock, call, __builtin_return_address(0), __builtin_dwarf_cfa(),
                           call.wakes ? nullptr : kIsContended);
 }
@@ -98,13 +102,15 @@ template <class Mutex>
   const int result = real(mutex);
   if (result == 0) waiter.pass_on_wake();
   if (thread != nullptr) holding(mutex)(*thread, call, result);
-  return result;
+  return held_after(result, mutex);
 }
 
 template <class Mutex>
 [[gnu::always_inline]] inline int take(Real<int(Mutex*)>& real, Mutex* mutex) {
-  if (!meets_contention<is_held<Mutex>>(mutex)) return real(mutex);
-  return take_contended(real, mutex, __builtin_return_address(0), __builtin_dwarf_cfa());
+  if (meets_contention<is_held<Mutex>>(mutex))
+    return take_contended(real, mutex, __builtin_return_address(0), __builtin_dwarf_cfa());
+  note_held(mutex);
+  return real(mutex);
 }
 
 /// The same, for one that gives up at a deadline. `lock(time)` makes the call.
@@ -162,7 +168,7 @@ WRAPPER(int, pthread_mutex_trylock, (pthread_mutex_t * mutex)) {
   note_attempt(mutex);
   // A pause that is not taken here would come at the unlock, with the mutex held.
   pass_cheap_site();
-  return real_pthread_mutex_trylock(mutex);
+  return held_after(real_pthread_mutex_trylock(mutex), mutex);
 }
 
 WRAPPER(int, mtx_timedlock, (mtx_t * mutex, const timespec* deadline)) {
@@ -194,26 +200,27 @@ WRAPPER(int, pthread_rwlock_unlock, (pthread_rwlock_t * lock)) {
 }
 
 WRAPPER(int, pthread_spin_lock, (pthread_spinlock_t * lock)) {
-  if (!takes_cheap_call()) return real_pthread_spin_lock(lock);
+  if (!takes_cheap_call()) return held_after(real_pthread_spin_lock(lock), lock);
   return timed_call(real_pthread_spin_lock, lock, kSpins, __builtin_return_address(0), __builtin_dwarf_cfa());
 }
 
 WRAPPER(int, pthread_spin_unlock, (pthread_spinlock_t * lock)) {
   pass_cheap_site();
+  note_released(lock);
   return real_pthread_spin_unlock(lock);
 }
 
 // NOLINTBEGIN(bugprone-macro-parentheses): `Lock` is a type.
-#define TIMED_LOCK_WRAPPERS(Lock, timed, clocked, is_taken)                                                 \
-  WRAPPER(int, timed, (Lock * lock, const timespec* deadline)) {                                            \
-    return take_by(CALL(timed, .kind = WaitKind::kLock, .object = lock, .is_contention = is_taken(lock)),   \
-                   {deadline, true, CLOCK_REALTIME}, lock,                                                  \
-                   [=](const timespec* until) { return real_##timed(lock, until); });                       \
-  }                                                                                                         \
-  WRAPPER(int, clocked, (Lock * lock, clockid_t clock, const timespec* deadline)) {                         \
-    return take_by(CALL(clocked, .kind = WaitKind::kLock, .object = lock, .is_contention = is_taken(lock)), \
-                   {deadline, true, clock}, lock,                                                           \
-                   [=](const timespec* until) { return real_##clocked(lock, clock, until); });              \
+#define TIMED_LOCK_WRAPPERS(Lock, timed, clocked, is_taken)                                                      \
+  WRAPPER(int, timed, (Lock * lock, const timespec* deadline)) {                                                 \
+    return take_by(CALL(timed, .kind = WaitKind::kLock, .object = lock, .is_contention = is_taken(lock)),        \
+                   {deadline, true, CLOCK_REALTIME}, lock,                                                       \
+                   [=](const timespec* until) { return held_after(real_##timed(lock, until), lock); });          \
+  }                                                                                                              \
+  WRAPPER(int, clocked, (Lock * lock, clockid_t clock, const timespec* deadline)) {                              \
+    return take_by(CALL(clocked, .kind = WaitKind::kLock, .object = lock, .is_contention = is_taken(lock)),      \
+                   {deadline, true, clock}, lock,                                                                \
+                   [=](const timespec* until) { return held_after(real_##clocked(lock, clock, until), lock); }); \
   }
 // NOLINTEND(bugprone-macro-parentheses)
 

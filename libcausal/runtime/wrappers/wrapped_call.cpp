@@ -24,10 +24,10 @@ Thread* enter(const Call& call) {
   if (thread == nullptr || stays_idle(*thread)) return nullptr;
   if (is_experimenting()) {
     if (!thread->try_occupy()) return nullptr;
-    const bool is_watched = follow_profiler(*thread, thread->stretching.clock.now());
-    if (is_watched) begin_call(*thread, call);
+    const bool is_timed = follow_profiler(*thread, thread->stretching.clock.now()) && !skips_call(*thread, call);
+    if (is_timed) begin_call(*thread, call);
     thread->vacate();
-    if (!is_watched) return nullptr;
+    if (!is_timed) return nullptr;
   } else if (call.wakes) {
     note_waker(*thread, call.object);
   }

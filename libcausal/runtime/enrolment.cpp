@@ -25,12 +25,12 @@ bool claim_slot(Thread& thread, std::uint8_t flags, Nanos time) {
 void enrol_or_idle(Thread& thread, std::uint8_t flags, const Birth& birth) {
   const Nanos time = now();
   thread.slot = &thread.idle_slot;
-  thread.idle_since = is_abandoned(time)                ? time
-                      : claim_slot(thread, flags, time) ? std::numeric_limits<Nanos>::min()
-                                                        : kNever;
+  const bool is_wanted = !is_abandoned(time);
+  locals.idle_since = is_wanted ? kNever : time;  // Looking for a slot again at each call would be slow.
+  locals.awaited_expiry = is_wanted && claim_slot(thread, flags, time) ? nullptr : &process.shared->board.expiry;
   locals.cheap_calls_left = 0;
   if (is_experimenting()) start_stretching(thread, birth);
-  follow_patches(!is_abandoned(time));
+  follow_patches(is_wanted);
 }
 
 }  // namespace

@@ -14,13 +14,13 @@ void enrol_newborn(Thread& thread, const Birth& birth);
 void change_enrolment(Thread& thread);
 
 /// The quick test of an idle program's every call.
-inline bool stays_idle(const Thread& thread) {
-  return process.shared->board.expiry.load(kRelaxed) <= thread.idle_since;
+[[gnu::always_inline]] inline bool stays_idle() {
+  return locals.awaited_expiry != nullptr && locals.awaited_expiry->load(kRelaxed) <= locals.idle_since;
 }
 
 /// Says whether a profiler has the thread at `time`, which may be a while ago.
 inline bool follow_profiler(Thread& thread, Nanos time) {
-  if (!stays_idle(thread) && (!thread.is_enrolled() || is_abandoned(time))) change_enrolment(thread);
+  if (!stays_idle() && (!thread.is_enrolled() || is_abandoned(time))) change_enrolment(thread);
   return thread.is_enrolled();
 }
 

@@ -36,7 +36,6 @@ struct Thread {
 
   protocol::ThreadSlot* slot;  ///< `idle_slot` while no profiler knows of the thread.
   int tid;
-  Nanos idle_since;  ///< A profiler that shows life after this gets the thread. Far back while one has it.
   /// The runtime is at work on this thread, so ticks and wrappers must leave its state alone.
   std::atomic<bool> busy;
   AddressRange stack;
@@ -80,6 +79,9 @@ struct ThreadLocals {
   /// tick. The others cost one test of this.
   int cheap_calls_left;
   bool program_blocks_ticks;  ///< The program believes that the tick signal is blocked.
+  /// Set while no profiler has the thread: `ExperimentBoard::expiry`. One that shows life after `idle_since` gets it.
+  const std::atomic<Nanos>* awaited_expiry;
+  Nanos idle_since;
   const volatile void* held_locks[16];
 };
 

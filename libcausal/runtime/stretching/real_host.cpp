@@ -214,9 +214,9 @@ void stretch_before_unseen_call(Thread& thread, std::uint64_t site) {
   if (!thread.stretching.clock.is_in_call()) thread.stretching.clock.before_unseen_call(site);
 }
 
-bool skips_call(Thread& thread, const Call& call) {
+bool skips_call(Thread& thread, std::uint64_t site) {
   auto& clock = thread.stretching.clock;
-  if (!clock.skips_call(call.site, process.shared->board.epoch.load(kRelaxed))) return false;
+  if (!clock.skips_call(site, process.shared->board.epoch.load(kRelaxed))) return false;
   // Where visits come faster, it matters little which of them ends a window.
   if (clock.experiment().unit > kWatchInterval && process.shared->points.has_edge_come())
     process.shared->points.watch_edge(now());

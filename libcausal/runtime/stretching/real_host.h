@@ -75,7 +75,7 @@ void stretch_at_site(Thread& thread, std::uint64_t site);
 void stretch_before_unseen_call(Thread& thread, std::uint64_t site);
 
 /// See `ThreadClock::skips_call`.
-bool skips_call(Thread& thread, const Call& call);
+bool skips_call(Thread& thread, std::uint64_t site);
 void begin_call(Thread& thread, const Call& call);
 /// See `ThreadClock::before_sleep`.
 void stretch_before_sleep(Thread& thread);

@@ -18,7 +18,7 @@ constexpr auto kLeaveTransfer = [](Thread& thread, const Call& call, auto moved)
 
 // NOLINTBEGIN(bugprone-macro-parentheses): the arguments bring their own.
 #define ON_DESCRIPTOR(Result, name, parameters, arguments, ...)                                         \
-  WRAPPER(Result, name, parameters) {                                                                   \
+  FREQUENT_WRAPPER(Result, name, parameters, arguments) {                                               \
     return around(                                                                                      \
         DESCRIPTOR_CALL(name, fd, __VA_ARGS__), [=] { return real_##name arguments; }, kLeaveTransfer); \
   }
@@ -27,7 +27,7 @@ constexpr auto kLeaveTransfer = [](Thread& thread, const Call& call, auto moved)
   ON_DESCRIPTOR(Result, name, parameters, arguments, .receives = true)
 
 #define ON_DISK(Result, name, parameters, arguments)                                           \
-  WRAPPER(Result, name, parameters) {                                                          \
+  FREQUENT_WRAPPER(Result, name, parameters, arguments) {                                      \
     return around(CALL(name, .kind = WaitKind::kDisk), [=] { return real_##name arguments; }); \
   }
 

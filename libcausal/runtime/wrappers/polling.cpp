@@ -73,7 +73,7 @@ WRAPPER(int, __ppoll_chk,
       ready_among(set, count));
 }
 
-WRAPPER(int, poll, (pollfd * set, nfds_t count, int timeout)) {
+FREQUENT_WRAPPER(int, poll, (pollfd * set, nfds_t count, int timeout), (set, count, timeout)) {
   return around_milliseconds(
       POLLING_CALL(poll), timeout, [=] { return real_poll(set, count, timeout); },
       [=](const timespec* time) { return real_ppoll(set, count, time, nullptr); }, ready_among(set, count));
@@ -112,7 +112,8 @@ WRAPPER(int, epoll_ctl, (int epoll, int operation, int descriptor, epoll_event* 
   return result;
 }
 
-WRAPPER(int, epoll_wait, (int epoll, epoll_event* events, int room, int timeout)) {
+FREQUENT_WRAPPER(int, epoll_wait, (int epoll, epoll_event* events, int room, int timeout),
+                 (epoll, events, room, timeout)) {
   return around_milliseconds(
       POLLING_CALL(epoll_wait), timeout,
       [=] { return before_epoll(epoll, timeout), real_epoll_wait(epoll, events, room, timeout); },
@@ -120,7 +121,8 @@ WRAPPER(int, epoll_wait, (int epoll, epoll_event* events, int room, int timeout)
       ready_among(epoll, events));
 }
 
-WRAPPER(int, epoll_pwait, (int epoll, epoll_event* events, int room, int timeout, const sigset_t* mask)) {
+FREQUENT_WRAPPER(int, epoll_pwait, (int epoll, epoll_event* events, int room, int timeout, const sigset_t* mask),
+                 (epoll, events, room, timeout, mask)) {
   return around_milliseconds(
       POLLING_CALL(epoll_pwait), timeout,
       [=] { return before_epoll(epoll, timeout), real_epoll_pwait(epoll, events, room, timeout, mask); },

@@ -19,12 +19,21 @@ void report_waker(const Thread& thread, const Call& call) {
 
 }  // namespace
 
+bool passes_untimed(std::uint64_t site) {
+  Thread* const thread = locals.thread;
+  if (thread == nullptr || !is_experimenting() || !thread->try_occupy()) return false;
+  const bool passes = skips_call(*thread, site);
+  thread->vacate();
+  return passes;
+}
+
 Thread* enter(const Call& call) {
   Thread* const thread = locals.thread;
-  if (thread == nullptr || stays_idle(*thread)) return nullptr;
+  if (thread == nullptr || stays_idle()) return nullptr;
   if (is_experimenting()) {
     if (!thread->try_occupy()) return nullptr;
-    const bool is_timed = follow_profiler(*thread, thread->stretching.clock.now()) && !skips_call(*thread, call);
+    const bool is_timed =
+        follow_profiler(*thread, thread->stretching.clock.now()) && (call.spins || !skips_call(*thread, call.site));
     if (is_timed) begin_call(*thread, call);
     thread->vacate();
     if (!is_timed) return nullptr;

@@ -3,12 +3,26 @@
 
 #include <cerrno>
 
+#include "libcausal/runtime/enrolment.h"
 #include "libcausal/runtime/thread.h"
 #include "libcausal/runtime/wrappers/wrapper.h"
 
 /// Describes the call that the enclosing wrapper is making: CALL(read, .kind = ...).
 #define CALL(name, ...) \
   ::causal::runtime::located({__VA_ARGS__}, real_##name.address, __builtin_return_address(0), __builtin_dwarf_cfa())
+
+/// A `WRAPPER` for a call that servers make all the time, and whose body does nothing but time it. Calls that are not
+/// timed go on by a jump: after a context switch, even one more return is dear.
+// NOLINTBEGIN(bugprone-macro-parentheses): the arguments are parts of declarations.
+#define FREQUENT_WRAPPER(Result, name, parameters, arguments)                                        \
+  [[gnu::noinline]] static Result timed_##name parameters;                                           \
+  WRAPPER(Result, name, parameters) {                                                                \
+    if (stays_idle() || passes_untimed(site_of(__builtin_return_address(0), __builtin_dwarf_cfa()))) \
+      return real_##name arguments;                                                                  \
+    return timed_##name arguments;                                                                   \
+  }                                                                                                  \
+  Result timed_##name parameters
+// NOLINTEND(bugprone-macro-parentheses)
 
 namespace causal::runtime {
 
@@ -29,6 +43,8 @@ using protocol::WaitKind;
   return call;
 }
 
+/// See `ThreadClock::skips_call`.
+bool passes_untimed(std::uint64_t site);
 /// Null if the call is none of our business.
 Thread* enter(const Call& call);
 void leave(Thread& thread, const Call& call, bool has_moved_data = false);

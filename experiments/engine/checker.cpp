@@ -3,6 +3,7 @@
 namespace causal::experiments {
 
 Method Checker::choose_method(Nanoseconds interval) {
+  method_.set_target_is_wait(subject_.traits().target_is_wait);
   if (subject_.traits().spins) method_.begin_fine_ticks(interval);
   if (method_.level() > 0) {
     const auto [whole, hidden] = subject_.fine_tick_cost();

@@ -23,7 +23,8 @@ bool runs_long_between_calls(const WindowLoad& load) {
   Nanoseconds in_long_runs{};
   for (const auto& [tid, thread] : load.threads) {
     all += thread.work;
-    if (thread.work > thread.calls * 2 * Nanoseconds(speedup::kShortestFinePeriod)) in_long_runs += thread.work;
+    if (thread.between_calls > thread.calls * 2 * Nanoseconds(speedup::kShortestFinePeriod))
+      in_long_runs += thread.between_calls;
   }
   return in_long_runs >= speedup::kLeastLongShare * all;
 }
@@ -116,7 +117,8 @@ PairRunner::Measured PairRunner::between(const Edge& first, const Edge& last, do
   for (const auto& [tid, earlier] : before.threads) {
     const auto later = after.threads.find(tid);
     if (later == after.threads.end() || later->second.calls < earlier.calls) continue;
-    measured.load.threads[tid] = {later->second.work - earlier.work, later->second.calls - earlier.calls};
+    measured.load.threads[tid] = {later->second.work - earlier.work, later->second.calls - earlier.calls,
+                                  later->second.between_calls - earlier.between_calls};
   }
   return measured;
 }
@@ -201,6 +203,10 @@ void PairRunner::add_checks(const Trial& trial, const Method& method, const Meas
   if (!windows.plain) return;
   const Window& plain = windows.plain->window;
   slack_.observe_plain(windows.plain->totals.outside_waits, windows.plain->load.visits, plain.real_time);
+  const auto running = [](const Measured& measured) {
+    return Chill::Running{to_seconds(measured.totals.running), static_cast<double>(measured.load.visits)};
+  };
+  checker_.method().chill().observe(trial.speedup, running(*windows.plain), running(control));
   const auto rate = [](const Measured& measured) {
     return measured.load.visits / to_seconds(measured.window.real_time);
   };

@@ -23,6 +23,7 @@ wallclock::UsageMeter::Subject subject_of(const program::LiveThread& thread) {
 ThreadTotals totals_of(const program::LiveThread& thread) {
   const protocol::ThreadTotals& totals = thread.slot->totals;
   return {program::read_total(totals.in_target),
+          program::read_total(totals.between_calls) + program::read_total(totals.in_calls),
           program::read_total(totals.fine_tick_cost),
           totals.fine_ticks.load(),
           totals.yields.load(),
@@ -70,7 +71,7 @@ void LiveSubject::take_record(const process::Record& record, const program::Live
     ended_totals_ += totals_of(thread);
     // A thread that has only called `exit` stays listed.
     protocol::ThreadTotals& totals = thread.slot->totals;
-    totals.in_target = totals.fine_tick_cost = 0;
+    totals.in_target = totals.between_calls = totals.in_calls = totals.fine_tick_cost = 0;
     totals.fine_ticks = totals.yields = totals.outside_waits = totals.untimed_contention = 0;
   }
   if (record.header.kind != protocol::RecordKind::kRequest) return;
@@ -194,6 +195,7 @@ bool LiveSubject::aim_at(TargetId target) {
     clauses.push_back(std::move(*clause));
   }
   if (const auto scope = found_.code().take_scope()) publisher_.set_scope(*scope);
+  target_is_wait_ = std::ranges::count(clauses, protocol::WaitKind::kNone, &process::TargetClause::only_wait) == 0;
   selected_threads_.clear();
   for (const process::TargetClause& clause : clauses) {
     if (!clause.threads.empty()) selected_threads_.push_back(clause.threads);
@@ -222,7 +224,7 @@ void LiveSubject::set_pace(const protocol::Pace& pace, Nanoseconds unit) {
 Traits LiveSubject::traits() const {
   // A thread that makes no calls learns of a new pace only at its next tick.
   return {program_.has_used_perf() ? 0ns : program::scheduler_tick(), points_.needs_polling(),
-          spin_finder_.spins_much()};
+          spin_finder_.spins_much(), target_is_wait_};
 }
 
 std::pair<Nanoseconds, Nanoseconds> LiveSubject::fine_tick_cost() {
@@ -240,7 +242,8 @@ Counters LiveSubject::counters() {
         {points_.totals(point).visits, points_.totals(point).in_flight, points_.raw_count(point)});
   for (const auto& [tid, thread] : program_.threads()) {
     counters.totals += totals_of(thread);
-    counters.threads[tid] = {program::read_total(thread.slot->totals.work), thread.slot->totals.calls.load()};
+    counters.threads[tid] = {program::read_total(thread.slot->totals.work), thread.slot->totals.calls.load(),
+                             program::read_total(thread.slot->totals.between_calls)};
   }
   return counters;
 }

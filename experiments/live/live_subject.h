@@ -95,6 +95,7 @@ class LiveSubject final : public Subject {
   Nanoseconds virtual_start_{};  ///< Of the measuring.
   Nanoseconds last_sample_{};
   Nanoseconds next_store_{};
+  bool target_is_wait_ = false;
   bool is_running_ = false;
   bool has_started_ = false;
   bool has_stretched_ = false;

@@ -10,6 +10,7 @@ namespace causal::experiments {
 struct ThreadLoad {
   Nanoseconds work{};       ///< CPU time less pauses and synchronisation.
   std::uint64_t calls = 0;  ///< That may wake or block.
+  Nanoseconds between_calls{};
 };
 
 /// What the threads did in one window.

@@ -26,6 +26,7 @@ Number rise(Number from, Number to) {
 
 ThreadTotals& ThreadTotals::operator+=(const ThreadTotals& more) {
   in_target += more.in_target;
+  running += more.running;
   fine_tick_cost += more.fine_tick_cost;
   fine_ticks += more.fine_ticks;
   yields += more.yields;
@@ -35,9 +36,13 @@ ThreadTotals& ThreadTotals::operator+=(const ThreadTotals& more) {
 }
 
 ThreadTotals ThreadTotals::since(const ThreadTotals& earlier) const {
-  return {rise(earlier.in_target, in_target),         rise(earlier.fine_tick_cost, fine_tick_cost),
-          rise(earlier.fine_ticks, fine_ticks),       rise(earlier.yields, yields),
-          rise(earlier.outside_waits, outside_waits), rise(earlier.untimed_contention, untimed_contention)};
+  return {rise(earlier.in_target, in_target),
+          rise(earlier.running, running),
+          rise(earlier.fine_tick_cost, fine_tick_cost),
+          rise(earlier.fine_ticks, fine_ticks),
+          rise(earlier.yields, yields),
+          rise(earlier.outside_waits, outside_waits),
+          rise(earlier.untimed_contention, untimed_contention)};
 }
 
 speedup::Grain Method::grain() const { return {period_.count(), tick_cost_.count(), hidden_tick_cost_.count()}; }
@@ -47,12 +52,19 @@ void Method::set_tick_cost(Nanoseconds whole, Nanoseconds hidden) {
   hidden_tick_cost_ = hidden;
 }
 
+protocol::Pace Method::with_chill(protocol::Pace pace, int speedup) const {
+  // Threads that need fine ticks spin, so their CPU time says nothing of their caches.
+  if (target_is_wait_ && level_ == 0)
+    pace.chill = static_cast<float>(std::min(chill_.at(speedup), pace.dilation() / speedup::kLeastDilation - 1));
+  return pace;
+}
+
 protocol::Pace Method::control_pace(int speedup) const {
-  return speedup == 0 ? protocol::Pace{} : speedup::control_pace(speedup / 100.0, grain());
+  return speedup == 0 ? protocol::Pace{} : with_chill(speedup::control_pace(speedup / 100.0, grain()), speedup);
 }
 
 protocol::Pace Method::experiment_pace(int speedup) const {
-  return speedup == 0 ? protocol::Pace{} : speedup::experiment_pace(speedup / 100.0, grain());
+  return speedup == 0 ? protocol::Pace{} : with_chill(speedup::experiment_pace(speedup / 100.0, grain()), speedup);
 }
 
 protocol::Pace Method::slowdown_pace(int slowdown, int speedup) const {

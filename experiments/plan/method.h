@@ -5,6 +5,7 @@
 #include <span>
 #include <vector>
 
+#include "experiments/plan/chill.h"
 #include "experiments/plan/planner.h"
 #include "libcausal/speedup/paces.h"
 
@@ -17,6 +18,7 @@ constexpr int kSlowdownWithinSlack = 15;
 /// The sum of the threads' counters over some time.
 struct ThreadTotals {
   Nanoseconds in_target{};
+  Nanoseconds running{};
   Nanoseconds fine_tick_cost{};
   std::uint64_t fine_ticks = 0;
   std::uint64_t yields = 0;
@@ -46,6 +48,10 @@ class Method {
   [[nodiscard]] bool slows_plain_program(int slowdown) const { return level_ == 0 || slowdown == kSlowdownWithinSlack; }
   [[nodiscard]] protocol::Pace slowdown_pace(int slowdown, int speedup) const;
 
+  /// For the paces that follow.
+  void set_target_is_wait(bool is_wait) { target_is_wait_ = is_wait; }
+  [[nodiscard]] Chill& chill() { return chill_; }
+
   /// Threads are known to meet with no call. `interval` is the usual time between visits.
   void begin_fine_ticks(Nanoseconds interval);
   void observe_window(const ThreadTotals& totals, std::uint64_t visits, Nanoseconds interval);
@@ -61,6 +67,7 @@ class Method {
   [[nodiscard]] bool wants_slowdown(const Trial& trial) const { return trial.role == Role::kConfirm || is_off_; }
 
  private:
+  [[nodiscard]] protocol::Pace with_chill(protocol::Pace pace, int speedup) const;
   void set_period(Nanoseconds period);
 
   int level_ = 0;
@@ -68,6 +75,8 @@ class Method {
   Nanoseconds tick_cost_{};
   Nanoseconds hidden_tick_cost_{};
   std::vector<Pair> controls_;
+  Chill chill_;
+  bool target_is_wait_ = false;
   bool sees_hot_lock_ = false;
   bool is_off_ = false;
   bool is_in_doubt_ = true;

@@ -11,6 +11,8 @@ struct Pace {
   Nanos fine_period = 0;       ///< How long a thread runs between fine ticks; 0 for none.
   Nanos hidden_tick_cost = 0;  ///< What each of those takes from the thread that its handler cannot time.
 
+  float chill = 0;  ///< How much longer running takes by itself at this pace, as caches cool during the pauses.
+
   /// Real time over virtual time.
   [[nodiscard]] constexpr double dilation() const { return 1.0 + added_to_rest; }
   [[nodiscard]] constexpr bool dilates() const { return added_to_rest > 0; }
@@ -19,12 +21,17 @@ struct Pace {
   [[nodiscard]] constexpr bool is_sound() const {
     constexpr float kMostAdded = 1000;
     return added_to_rest >= 0 && added_to_rest < kMostAdded && added_to_target >= 0 && added_to_target < kMostAdded &&
-           fine_period >= 0 && fine_period < kSecond;
+           chill >= 0 && chill <= added_to_rest && fine_period >= 0 && fine_period < kSecond;
   }
 
   /// The pause that `time` calls for, of which `in_target` was in the target.
   [[nodiscard]] constexpr Nanos pause_for(Nanos time, Nanos in_target) const {
     return times(time - in_target, added_to_rest) + times(in_target, added_to_target);
+  }
+
+  /// The same for time on a core, a part of which is `chill`.
+  [[nodiscard]] constexpr Nanos pause_for_running(Nanos time, Nanos in_target) const {
+    return chill == 0 ? pause_for(time, in_target) : times(time + pause_for(time, in_target), 1 / (1.0 + chill)) - time;
   }
 
   friend constexpr bool operator==(const Pace&, const Pace&) = default;

@@ -10,6 +10,8 @@ namespace causal::protocol {
 /// What one thread has done under experiments. Only that thread writes it.
 struct ThreadTotals {
   std::atomic<Nanos> work;                ///< CPU time less pauses and synchronisation.
+  std::atomic<Nanos> between_calls;       ///< CPU time less pauses, outside the calls that were timed,
+  std::atomic<Nanos> in_calls;            ///< and in them.
   std::atomic<Nanos> paused;              ///< Added on the CPU.
   std::atomic<Nanos> slept;               ///< Added off the CPU.
   std::atomic<Nanos> in_target;           ///< Without what was added to it.

@@ -42,6 +42,8 @@ template <class T>
 concept Host = requires(T host, Nanos time, Stack stack, Wait wait) {
   { host.now() } -> std::same_as<Nanos>;
   { host.cpu_time() } -> std::same_as<Nanos>;
+  // In all of the thread's life; 0 if the kernel does not say.
+  { host.time_waited_for_core() } -> std::same_as<Nanos>;
   { host.sampling_period() } -> std::same_as<Nanos>;
   { host.random() } -> std::same_as<std::uint64_t>;
   // Holds the core from the first time until the second, or until it is lost. Returns the last time at which it was

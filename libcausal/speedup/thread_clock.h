@@ -5,6 +5,7 @@
 #pragma once
 
 #include "libcausal/speedup/call_sampling.h"
+#include "libcausal/speedup/core_waits.h"
 #include "libcausal/speedup/fine_ticks.h"
 #include "libcausal/speedup/flight_skew.h"
 #include "libcausal/speedup/segment.h"
@@ -96,6 +97,7 @@ class ThreadClock {
   void before_call(const Call& call) {
     end_segment(call.site);
     pause_until(0);
+    if (core_waits_.before_call(host_, call.site, !pace().is_plain())) count_own_time();
     call_ = call;
     state_ = State::kInCall;
     call_began_ = now();
@@ -112,7 +114,7 @@ class ThreadClock {
   void before_sleep() {
     if (!pace().dilates() || state_ != State::kInCall) return;
     const Nanos debt = debt_;
-    spin(pace().pause_for(time_to_fall_asleep_, 0));
+    spin(pace().pause_for_running(time_to_fall_asleep_, 0));
     debt_ = debt;
     host_.core_left_at().store(now(), protocol::kRelaxed);
   }
@@ -143,8 +145,9 @@ class ThreadClock {
       return debt_ = 0;
     }
     book_running(lap.on_cpu);
+    if (!wait.is_outside) core_waits_.after_other_call(call_.site);
     if (wait.is_outside) {
-      book_outside_wait(wait, lap.off_cpu);
+      book_outside_wait(wait, core_waits_.after_outside_wait(host_, call_.site, lap.off_cpu));
     } else if (wait.kind != WaitKind::kNone || was_overdue) {
       if (!was_overdue) host_.sample_call(times(call_weight_.of_wait(lap.off_cpu), 1 / pace().dilation()), wait);
       if (!call_.is_work || !call_.wakes)
@@ -216,6 +219,7 @@ class ThreadClock {
   void run_until(Nanos time) {
     const Lap lap = lap_until(time);
     protocol::add(host_.totals().work, lap.on_cpu);
+    protocol::add(host_.totals().between_calls, lap.on_cpu);
     if (std::exchange(has_skipped_, false)) return segment_.begin(0, host_.sampling_period());
     segment_.run(lap.on_cpu);
     if (fine_.is_pending()) fine_.run(lap.on_cpu);
@@ -243,15 +247,18 @@ class ThreadClock {
     return pace().fine_period == 0 && segment_.age() < 2 * longest && longest < 2 * experiment_.unit;
   }
 
-  /// The pause for what lies within the window.
-  Nanos pause_for(Span span) {
+  /// Counts the part that lies within the window, and returns it.
+  Span within_window(Span span) {
     const Nanos window = std::max<Nanos>(0, now() - experiment_.began);
     if (span.time > window) span = {window, times(span.in_target, static_cast<double>(window) / span.time)};
     protocol::add(host_.totals().in_target, span.in_target);
-    return pace().pause_for(span.time, span.in_target);
+    return span;
   }
 
-  void book(Span span) { debt_ += pause_for(span); }
+  void book(Span span) {
+    span = within_window(span);
+    debt_ += pace().pause_for_running(span.time, span.in_target);
+  }
 
   /// With no pace, ticks count the time in the target: skipped calls leave gaps among the segments.
   void book_segment(Span span) {
@@ -260,6 +267,7 @@ class ThreadClock {
 
   void book_running(Nanos time) {
     if (call_.is_work) protocol::add(host_.totals().work, time);
+    protocol::add(host_.totals().in_calls, time);
     const Kind kind = Kind::of_call(call_.site);
     std::optional<float> share = segment_.shares().find_exact(kind);
     const bool is_exact = time >= kCallWorthUnwinding || !share;
@@ -278,7 +286,8 @@ class ThreadClock {
     protocol::add(host_.totals().outside_waits, call_weight_.calls);
     host_.sample_call(call_weight_.of_wait(time), wait);
     if (call_.keeps_deadline || pace().is_plain()) return;
-    wait_until_ += pause_for({time, host_.in_target(host_.call_stack(), wait.kind) ? time : 0});
+    const Span span = within_window({time, host_.in_target(host_.call_stack(), wait.kind) ? time : 0});
+    wait_until_ += pace().pause_for(span.time, span.in_target);
   }
 
   /// What is left of an outside wait is slept, and its end spent awake. Zero once it has come to that.
@@ -356,6 +365,7 @@ class ThreadClock {
   Nanos time_to_fall_asleep_;  ///< Half of the CPU time that a call which sleeps has lately taken.
   FineTicks fine_;
   CallSampling sampling_;
+  CoreWaits core_waits_;
   SegmentLengths lengths_;
   FlightSkew skew_;
   Segment segment_;

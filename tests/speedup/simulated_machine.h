@@ -37,6 +37,7 @@ struct SimulatedHost {
 
   [[nodiscard]] Nanos now() const;
   [[nodiscard]] Nanos cpu_time() const;
+  static Nanos time_waited_for_core() { return 0; }
   static Nanos sampling_period();
   [[nodiscard]] std::uint64_t random() const;
   [[nodiscard]] Nanos spin(Nanos held, Nanos time) const;

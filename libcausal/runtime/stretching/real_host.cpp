@@ -1,5 +1,6 @@
 #include "libcausal/runtime/stretching/real_host.h"
 
+#include <fcntl.h>
 #include <sys/resource.h>
 
 #include <utility>
@@ -54,6 +55,20 @@ protocol::PointCounters* first_bare_point() {
 
 Nanos RealHost::now() { return runtime::now(); }
 Nanos RealHost::cpu_time() { return read_cpu_clock(); }
+/// No call tells it, so this opens a file for a moment, as libc's own functions do.
+Nanos RealHost::time_waited_for_core() {
+  const long file = kernel(SYS_openat, AT_FDCWD, "/proc/thread-self/schedstat", O_RDONLY | O_CLOEXEC);
+  if (file < 0) return 0;
+  char text[64] = {};
+  kernel(SYS_read, file, text, sizeof text - 1);
+  kernel(SYS_close, file);
+  // The second number.
+  Nanos time = 0;
+  const char* letter = std::find(text, std::end(text) - 2, ' ');
+  while (*++letter >= '0') time = 10 * time + (*letter - '0');
+  return time;
+}
+
 std::uint64_t RealHost::random() const { return thread->next_random(); }
 void RealHost::sleep_for(Nanos time) { runtime::sleep_for(time); }
 bool RealHost::ask_for_tick(Nanos time) const { return arm_fine_timer(*thread, time); }

@@ -17,6 +17,7 @@ struct RealHost {
 
   static Nanos now();
   static Nanos cpu_time();
+  static Nanos time_waited_for_core();
   [[nodiscard]] Nanos sampling_period() const;
   [[nodiscard]] std::uint64_t random() const;
   static Nanos spin(Nanos held, Nanos end);

@@ -20,6 +20,9 @@ constexpr double kPlateauEvidence = 5;
 // A slighter bend is no news, however sure it is.
 constexpr double kLeastBend = 0.25;
 
+// A bend can be laid through any one or two stray observations.
+constexpr int kLeastOnEachSide = 3;
+constexpr int kClearlyBeyond = 10;
 // No speedup can save more than all of the cost.
 constexpr double kWholeCost = 100;
 
@@ -84,12 +87,9 @@ std::vector<Model> bent_models(const std::vector<Observation>& observations, con
                                std::optional<double> full_slope) {
   std::vector<Model> models;
   const auto has_support = [&](int knee) {
-    // A bend can be laid through any one or two stray observations.
-    constexpr int kLeastBeyondKnee = 3;
-    constexpr int kClearlyBeyond = 10;
     return std::ranges::count_if(observations, [=](const Observation& one) {
              return one.speedup >= knee + kClearlyBeyond;
-           }) >= kLeastBeyondKnee;
+           }) >= kLeastOnEachSide;
   };
   for (int knee = *speedups.begin(); models.empty() || (knee <= *std::next(speedups.rbegin()) && has_support(knee));
        ++knee) {
@@ -117,6 +117,8 @@ std::vector<Observation> without_outliers(std::vector<Observation> observations,
 
 bool bends_surely(const std::vector<Observation>& observations, const Model& bent) {
   const double bend = bent.coefficients[1];
+  const auto is_before = [&](const Observation& one) { return one.speedup < bent.knee.value_or(0) + kClearlyBeyond; };
+  if (std::ranges::count_if(observations, is_before) < kLeastOnEachSide) return false;
   // χ² takes all observations to be equally noisy, which the sandwich estimate does not.
   return std::abs(bend) > kLeastBend * std::abs(bent.coefficients[0]) &&
          bend * bend > kKneeEvidence / 2 * coefficient_covariance(observations, bent)(1, 1);

@@ -17,7 +17,8 @@ struct Candidate {
   std::pair<int, int> generation;  ///< Of the pairs that count.
   std::size_t screens = 0;         ///< Trials handed out, whether or not they were observed.
   std::size_t confirms = 0;
-  std::size_t curve_trials = 0;
+  std::size_t curve_trials = 0;  ///< Both are among the `confirms`.
+  std::size_t answer_trials = 0;
   Tally screened;  ///< Gains at the reference speedup, of screening pairs.
   Tally all;       ///< The same, of both roles.
   std::optional<double> last_gain;

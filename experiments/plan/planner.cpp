@@ -22,7 +22,7 @@ constexpr double kMostConfirmsBeforeCurve = 12;
 // The best target's gain is the answer. In a noisy program it gets every other confirming pair until its standard error
 // should be this many points, or it has had this many.
 constexpr double kErrorOfAnswer = 1.5;
-constexpr double kMostConfirmsOfAnswer = 48;
+constexpr double kMostConfirmsOfAnswer = 64;
 constexpr std::size_t kScreensBeforeConfirming = 8;
 // One screening pair in this many goes to a target drawn at random, in case its share misleads.
 constexpr std::uint64_t kScreensPerRandomPick = 12;
@@ -152,7 +152,26 @@ Trial Planner::next_screen(const std::vector<Standing>& field) {
   return begin_trial(chosen.target, reference_speedup_, Role::kScreen);
 }
 
+/// Once a target clearly pays, more pairs on it can no longer be a choice that flatters it.
+std::optional<TargetId> Planner::imprecise_answer(const std::vector<Standing>& field) const {
+  const std::vector<TargetId> paying = leaders();
+  const auto merit = [&](const Standing& one) {
+    return std::ranges::count(paying, one.target) > 0 ? one.weight * one.candidate->all.mean() : 0;
+  };
+  const Standing& best = *std::ranges::max_element(field, {}, merit);
+  const Candidate& candidate = *best.candidate;
+  // Its own pairs may scatter more than most.
+  const double variance = std::max(std::pow(noise_.deviation(), 2), candidate.all.variance());
+  const double wanted = std::min(variance / (kErrorOfAnswer * kErrorOfAnswer), kMostConfirmsOfAnswer);
+  const bool is_open = merit(best) > 0 && static_cast<double>(candidate.confirms - candidate.curve_trials) < wanted;
+  return is_open ? std::optional(best.target) : std::nullopt;
+}
+
 std::optional<Trial> Planner::next_confirm(const std::vector<Standing>& field) {
+  if (const auto answer = imprecise_answer(field); answer && options_.speedups.empty() && confirms_ % 2 == 0) {
+    ++candidates_[*answer].answer_trials;
+    return begin_trial(*answer, reference_speedup_, Role::kConfirm);
+  }
   // Readers will expect the hottest line to matter, so they get a firm answer about it either way.
   const Standing& hottest = *std::ranges::max_element(field, {}, [](const Standing& standing) {
     return std::pair(standing.candidate->kind == TargetKind::kLine, standing.candidate->share);
@@ -165,16 +184,8 @@ std::optional<Trial> Planner::next_confirm(const std::vector<Standing>& field) {
     const double interest = std::abs(standing.belief.mean) + standing.belief.deviation / 2;
     const double depth = standing.belief.mean < 0 || standing.place < kPodium ? 1 : standing.place - kPodium + 2.0;
     return standing.weight * std::max(interest / depth, &standing == &hottest ? hottest_interest : 0) /
-           (static_cast<double>(candidate.confirms) + 3);
+           (static_cast<double>(candidate.confirms - candidate.answer_trials) + 3);
   };
-  const Standing& best =
-      *std::ranges::max_element(field, {}, [](const Standing& one) { return one.weight * one.belief.mean; });
-  const double wanted = std::min(std::pow(noise_.deviation() / kErrorOfAnswer, 2), kMostConfirmsOfAnswer);
-  const bool stands_out =
-      best.candidate->screened.count() > 0 && best.belief.mean > kOutlierDeviations * best.belief.deviation;
-  if (stands_out && options_.speedups.empty() && confirms_ % 2 == 0 &&
-      static_cast<double>(best.candidate->confirms) < wanted)
-    return begin_trial(best.target, reference_speedup_, Role::kConfirm);
   const Standing& chosen = *std::ranges::max_element(field, {}, claim);
   if (claim(chosen) == 0) return std::nullopt;
 

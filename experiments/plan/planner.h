@@ -57,6 +57,7 @@ class Planner {
   static double best_weighted_gain(const std::vector<Standing>& field);
   [[nodiscard]] double ceiling(const Candidate& candidate) const;
   [[nodiscard]] bool may_confirm(const std::vector<Standing>& field) const;
+  [[nodiscard]] std::optional<TargetId> imprecise_answer(const std::vector<Standing>& field) const;
   std::optional<Trial> next_fixed();
   Trial next_screen(const std::vector<Standing>& field);
   std::optional<Trial> next_confirm(const std::vector<Standing>& field);

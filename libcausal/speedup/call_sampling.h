@@ -26,12 +26,12 @@ class CallSampling {
   }
 
   /// For a call that is not skipped. The number to skip next is random, so that it keeps step with nothing.
-  Weight time_call(std::uint64_t site, Nanos now, Nanos period, std::uint64_t random) {
+  Weight time_call(std::uint64_t site, Nanos now, Nanos period) {
     Place& place = place_of(site);
     const Weight weight = place.site == site ? Weight{place.skipped + 1, now - place.timed_at} : Weight{1, period};
     const Nanos calls_in_period = weight.calls * period / std::max<Nanos>(1, weight.span);
-    const auto skipped =
-        static_cast<std::uint32_t>(random % (2 * std::clamp<Nanos>(calls_in_period, 1, kMostCallsForOne) - 1));
+    const auto skipped = static_cast<std::uint32_t>(protocol::mix(site, now) %
+                                                    (2 * std::clamp<Nanos>(calls_in_period, 1, kMostCallsForOne) - 1));
     place = {site, now, skipped, skipped};
     return weight;
   }

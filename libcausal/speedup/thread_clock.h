@@ -101,9 +101,8 @@ class ThreadClock {
     call_ = call;
     state_ = State::kInCall;
     call_began_ = now();
-    call_weight_ = pace().is_plain() && !call.spins
-                       ? sampling_.time_call(call.site, now(), host_.sampling_period(), host_.random())
-                       : CallSampling::Weight{};
+    call_weight_ = pace().is_plain() && !call.spins ? sampling_.time_call(call.site, now(), host_.sampling_period())
+                                                    : CallSampling::Weight{};
     if (!pace().dilates()) return;
     if (call.wakes) host_.stamp_wake(now());
     host_.core_left_at().store(now(), protocol::kRelaxed);

@@ -151,6 +151,12 @@ TEST(Curve, OneStrayObservationMakesNoKnee) {
   EXPECT_FALSE(fit_curve(observations).value_or(Fit{.knee = Knee{}}).knee);
 }
 
+TEST(Curve, OneStrayObservationAtTheStartMakesNoKnee) {
+  std::vector<Observation> observations{{20, 36}, {70, 40}};
+  for (int batch = 0; batch < 20; ++batch) observations.push_back({50, 38.0 + (batch % 2 == 0 ? 4 : -4), 3});
+  EXPECT_FALSE(fit_curve(observations).value_or(Fit{.knee = Knee{}}).knee);
+}
+
 TEST(Comparison, FindsAChangeInOneOfTwentyTriesWhenThereIsNone) {
   std::mt19937_64 random(1);
   boost::random::lognormal_distribution<> noise(0, 0.05);

@@ -2,8 +2,6 @@
 
 #include <gtest/gtest.h>
 
-#include <random>
-
 namespace causal::speedup {
 namespace {
 
@@ -16,11 +14,10 @@ struct Sampled {
 /// Calls that are `gap` apart, of which every other one waits for half of that.
 Sampled sample(int calls, Nanos gap) {
   CallSampling sampling{};
-  std::minstd_rand random;
   Sampled sampled;
   for (int call = 0; call < calls; ++call) {
     if (sampling.skips(1)) continue;
-    const CallSampling::Weight weight = sampling.time_call(1, call * gap, 4 * kMillisecond, random());
+    const CallSampling::Weight weight = sampling.time_call(1, call * gap, 4 * kMillisecond);
     sampled = {sampled.timed + 1, sampled.calls + weight.calls, sampled.waited + weight.of_wait(call % 2 * gap / 2)};
   }
   return sampled;

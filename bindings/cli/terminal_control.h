@@ -1,11 +1,12 @@
 #pragma once
 
 #include "libcausal/base/run_control.h"
+#include "libcausal/process/signal_relay.h"
 
 namespace causal::cli {
 
 /// Shows status and notices on standard error, and catches the signals that would end us before the profile is whole.
-/// Those sent to us alone are passed on to the program; the terminal's own reach it anyway.
-RunControl terminal_control();
+/// A launched program gets each of them once.
+RunControl terminal_control(process::Catch signals = process::Catch::kAll);
 
 }  // namespace causal::cli

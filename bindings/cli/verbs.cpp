@@ -136,7 +136,7 @@ int perform(DoctorOptions& options, const Arguments& command) {
 
 int perform(TopOptions& options, const Arguments& words) {
   options.pid = wallclock::check_attachable(only_pid(options.pid, words, "causal top --pid PID"));
-  const RunControl control = terminal_control();
+  const RunControl control = terminal_control(process::Catch::kRequestsToEnd);
   const char* const terminal = std::getenv("TERM");
   if (isatty(STDOUT_FILENO) != 0 && (terminal == nullptr || std::string_view(terminal) != "dumb")) {
     FullScreen screen;

@@ -15,7 +15,7 @@ struct RunControl {
   std::function<void(const std::string&)> on_notice;
   /// Asked every few milliseconds. True ends the program by SIGTERM and keeps what was measured.
   std::function<bool()> should_stop;
-  /// Asked as often: a signal to pass on to a launched program.
+  /// Asked as often: a signal that the caller has caught, for a launched program to get once.
   std::function<SentSignal()> take_signal;
   /// Whether the user has asked for an end, by a signal that the program got too. No further run then starts.
   std::function<bool()> was_interrupted;

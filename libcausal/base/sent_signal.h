@@ -1,11 +1,13 @@
 #pragma once
 
+#include <csignal>
+#include <optional>
+
 namespace causal::inline base {
 
-/// Aligned so that a signal handler can store one atomically.
-struct alignas(8) SentSignal {
-  int number = 0;  ///< 0 for none.
-  int sender = 0;  ///< A process id.
+struct SentSignal {
+  int number = 0;               ///< 0 for none.
+  std::optional<sigval> value;  ///< From `sigqueue`, which cannot address a process group.
 };
 
 }  // namespace causal::base

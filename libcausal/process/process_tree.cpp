@@ -2,10 +2,10 @@
 
 #include <fcntl.h>
 #include <poll.h>
+#include <sys/socket.h>
 #include <sys/wait.h>
 
 #include <cstring>
-#include <fstream>
 
 #include "libcausal/base/clock.h"
 #include "libcausal/base/error.h"
@@ -26,15 +26,6 @@ const rlimit& first_open_file_limit() {
 
 /// 0 if the process is gone.
 int parent_of(int pid) { return parse_stat(read_whole(process_folder(pid) + "stat")).value_or(TaskStat{}).parent; }
-
-/// The mask of the signals that wait for a process.
-std::uint64_t pending_in(int pid) {
-  std::ifstream status("/proc/" + std::to_string(pid) + "/status");
-  for (std::string word; status >> word && word != "ShdPnd:";) continue;
-  std::uint64_t mask = 0;
-  status >> std::hex >> mask;
-  return mask;
-}
 
 std::vector<std::string> environment_for(const LaunchOptions& options, const PreloadFolder* preload) {
   std::vector<std::string> variables;
@@ -69,17 +60,27 @@ Descriptor open_stream(const std::string& path, int flags) {
   return file;
 }
 
-pid_t fork_keeper(KeeperPlan& plan) {
-  sigset_t all;
-  sigfillset(&all);
-  pthread_sigmask(SIG_SETMASK, &all, &plan.signal_mask);
-  const pid_t keeper = _Fork();
-  if (keeper == 0) run_keeper(plan);
-  const int error = errno;
-  pthread_sigmask(SIG_SETMASK, &plan.signal_mask, nullptr);
-  if (keeper < 0) throw Error(std::string("cannot start a process: ") + std::strerror(error) + ".");
-  return keeper;
+/// Returns our end and the keeper's.
+std::pair<Descriptor, Descriptor> open_channel(auto open_ends) {
+  int ends[2];
+  if (open_ends(ends) != 0) throw Error(std::string("cannot open a pipe: ") + std::strerror(errno) + ".");
+  return {Descriptor(ends[0]), Descriptor(ends[1])};
 }
+
+class AllSignalsBlocked {
+ public:
+  AllSignalsBlocked() {
+    sigset_t all;
+    sigfillset(&all);
+    pthread_sigmask(SIG_SETMASK, &all, &before_);
+  }
+  ~AllSignalsBlocked() { pthread_sigmask(SIG_SETMASK, &before_, nullptr); }
+
+  [[nodiscard]] const sigset_t& before() const { return before_; }
+
+ private:
+  sigset_t before_{};
+};
 
 void reap(pid_t child) {
   while (waitpid(child, nullptr, 0) < 0 && errno == EINTR) {
@@ -99,22 +100,30 @@ ProcessTree::ProcessTree(const LaunchOptions& options, const std::string& progra
   const std::vector<std::string> variables = environment_for(options, preload);
   const std::vector<char*> environment = pointers_to(variables);
   const std::vector<char*> arguments = pointers_to(options.command);
-  int ends[2];
-  if (pipe2(ends, O_CLOEXEC) != 0) throw Error(std::string("cannot open a pipe: ") + std::strerror(errno) + ".");
-  reports_ = Descriptor(ends[0]);
   {
-    const Descriptor keepers_end(ends[1]);
+    auto [reports, keepers_reports] = open_channel([](int* ends) { return pipe2(ends, O_CLOEXEC); });
+    auto [relay, keepers_relay] =
+        open_channel([](int* ends) { return socketpair(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0, ends); });
+    reports_ = std::move(reports);
+    relay_ = std::move(relay);
     KeeperPlan plan{.program = program.c_str(),
                     .arguments = arguments.data(),
                     .environment = environment.data(),
                     .directory = options.directory.empty() ? nullptr : options.directory.c_str(),
                     .input = input.get(),
                     .output = output.get(),
-                    .reports = keepers_end.get(),
+                    .reports = keepers_reports.get(),
+                    .relayed = keepers_relay.get(),
                     .kept = preload == nullptr ? -1 : preload->lock(),
                     .open_files = first_open_file_limit(),
+                    .ignored_signals = inherited_signals().ignored,
                     .is_embedded = !options.runtime.empty()};
-    keeper_ = fork_keeper(plan);
+    const AllSignalsBlocked blocked;
+    sigorset(&plan.signal_mask, &blocked.before(), &inherited_signals().blocked);
+    keeper_ = _Fork();
+    if (keeper_ == 0) run_keeper(plan);
+    if (keeper_ < 0) throw Error(std::string("cannot start a process: ") + std::strerror(errno) + ".");
+    if (!plan.is_embedded) route_.emplace(relay_.get(), keeper_);
   }
   const KeeperReport report = read_report();
   if (report.kind != KeeperReport::Kind::kStarted) {
@@ -146,6 +155,7 @@ bool ProcessTree::wait(Nanoseconds longest) {
   for (pollfd ready{reports_.get(), POLLIN, 0}; is_running() && ppoll(&ready, 1, &timeout, nullptr) > 0; timeout = {}) {
     const KeeperReport report = read_report();
     if (report.kind == KeeperReport::Kind::kFirstEnded) wait_status_ = report.value;
+    if (report.kind == KeeperReport::Kind::kSignalForRest) signal_all_but(report.signal, report.value);
     if (report.kind == KeeperReport::Kind::kAllEnded) ended_ = Nanoseconds(report.time);
   }
   return is_running();
@@ -156,33 +166,20 @@ void ProcessTree::release() {
   ended_ = monotonic_now();
 }
 
-/// A signal does not say whether it was sent to the whole process group, but then it is pending in the keeper. It stays
-/// so, and a second one is passed on in any case.
-bool ProcessTree::went_to_group(int signal) {
-  const std::uint64_t news = pending_in(keeper_) & ~group_signals_ & (1ULL << (signal - 1));
-  group_signals_ |= news;
-  return news != 0 && getpgid(first_) == getpgrp();
+void ProcessTree::pass_on(const SentSignal& signal) const {
+  if (signal.number != 0) send_to_keeper(relay_.get(), {signal});
 }
 
-void ProcessTree::pass_on(SentSignal signal) {
-  if (signal.number == 0) return;
-  if (first_has_ended()) {
-    if (!contains(signal.sender) && signal.sender != first_) signal_all(signal.number);
-  } else if (!went_to_group(signal.number) && !contains(signal.sender)) {
-    kill(first_, signal.number);
-  }
-}
-
-void ProcessTree::signal_all(int signal) const {
+void ProcessTree::signal_all_but(const SentSignal& signal, pid_t spared_group) const {
   if (!is_running()) return;
   // Listed first, so that a parent's death does not hide its children from the search.
   std::vector<int> members;
   std::error_code ignored;
   for (std::filesystem::directory_iterator entry("/proc", ignored), end; entry != end; entry.increment(ignored)) {
     const int pid = std::atoi(entry->path().filename().c_str());
-    if (contains(pid)) members.push_back(pid);
+    if (contains(pid) && (spared_group == 0 || getpgid(pid) != spared_group)) members.push_back(pid);
   }
-  for (const int pid : members) kill(pid, signal);
+  for (const int pid : members) send_signal(pid, signal);
 }
 
 bool ProcessTree::contains(int pid) const {

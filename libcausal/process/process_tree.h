@@ -9,6 +9,7 @@
 #include "libcausal/process/keeper.h"
 #include "libcausal/process/launch_options.h"
 #include "libcausal/process/preload_folder.h"
+#include "libcausal/process/signal_relay.h"
 
 namespace causal::process {
 
@@ -32,9 +33,10 @@ class ProcessTree {
   /// Leaves what still runs to itself.
   void release();
 
-  /// To the first process, unless it has had the signal too, or, once that is gone, to all that are left.
-  void pass_on(SentSignal signal);
-  void signal_all(int signal) const;
+  /// To the first process or, once that is gone, to all that are left; but to none that has had the signal too.
+  /// Those that `catch_signals` catches go this way by themselves.
+  void pass_on(const SentSignal& signal) const;
+  void signal_all(int signal) const { signal_all_but({signal}, 0); }
   [[nodiscard]] bool contains(int pid) const;
 
   [[nodiscard]] int first_pid() const { return first_; }
@@ -49,12 +51,13 @@ class ProcessTree {
 
  private:
   KeeperReport read_report();
-  bool went_to_group(int signal);
+  void signal_all_but(const SentSignal& signal, pid_t spared_group) const;
 
   Descriptor reports_;
+  Descriptor relay_;
+  std::optional<SignalRoute> route_;
   int keeper_ = 0;
   int first_ = 0;
-  std::uint64_t group_signals_ = 0;  ///< Those that the keeper was seen to have, as a mask.
   std::optional<int> wait_status_;
   Nanoseconds started_{};
   std::optional<Nanoseconds> ended_;

@@ -106,6 +106,19 @@ std::error_code OutputFile::append(std::string_view bytes) const {
   return {};
 }
 
+bool OutputFile::was_removed() const {
+  struct stat file {};
+  return !target_.empty() && ::fstat(descriptor_, &file) == 0 && file.st_nlink == 0;
+}
+
+std::error_code OutputFile::restore() const {
+  const WriteSignalsIgnored guard;
+  std::error_code error;
+  fs::create_directories(target_.parent_path(), error);
+  if (!error) fs::copy_file("/proc/self/fd/" + std::to_string(descriptor_), target_, error);
+  return error;
+}
+
 void OutputFile::discard() {
   std::error_code ignored;
   if (descriptor_ >= 0 && !target_.empty()) {

@@ -19,6 +19,10 @@ class OutputFile {
 
   /// Raises no signal, at a size limit or on a closed pipe either.
   [[nodiscard]] std::error_code append(std::string_view bytes) const;
+  /// Whether somebody has deleted the file, or its folder.
+  [[nodiscard]] bool was_removed() const;
+  /// Makes a removed file again, with all that was written to it.
+  [[nodiscard]] std::error_code restore() const;
   /// Removes the file and puts the earlier one back.
   void discard();
 

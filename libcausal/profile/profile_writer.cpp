@@ -14,7 +14,12 @@ ProfileWriter::ProfileWriter(const std::filesystem::path& path) : file_(path) {
 
 void ProfileWriter::flush(Profile& profile) { append(profile, Ending::kMoreToCome); }
 
-void ProfileWriter::finish(Profile& profile) { append(profile, Ending::kComplete); }
+void ProfileWriter::finish(Profile& profile) {
+  append(profile, Ending::kComplete);
+  if (const std::error_code error = file_.was_removed() ? file_.restore() : std::error_code()) {
+    failure_ = path().string() + " was removed during the run, and cannot be made again: " + error.message() + ".";
+  }
+}
 
 void ProfileWriter::append(Profile& profile, Ending ending) {
   // Nothing follows a failed write: a file that ends early gives true rates, and one with a gap would not.

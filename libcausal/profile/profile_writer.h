@@ -13,12 +13,14 @@ class ProfileWriter final : public ProfileSink {
   explicit ProfileWriter(const std::filesystem::path& path);
 
   void flush(Profile& profile) override;
+  /// If the file was removed meanwhile, as by a `make clean`, it is made again.
   void finish(Profile& profile) override;
   void discard() override { file_.discard(); }
 
   [[nodiscard]] const std::filesystem::path& path() const override { return file_.path(); }
   [[nodiscard]] std::vector<std::string> notices() const override { return file_.notices(); }
   [[nodiscard]] std::optional<std::string> failure() const override { return failure_; }
+  [[nodiscard]] bool was_removed() const { return file_.was_removed(); }
 
  private:
   void append(Profile& profile, Ending ending);

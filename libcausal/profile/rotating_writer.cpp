@@ -9,8 +9,10 @@
 #include <cstring>
 #include <iomanip>
 #include <sstream>
+#include <utility>
 
 #include "libcausal/base/error.h"
+#include "libcausal/base/figures.h"
 
 namespace causal::inline profile {
 namespace {
@@ -58,6 +60,8 @@ RotatingWriter::RotatingWriter(std::filesystem::path folder, Nanoseconds period,
     throw Error("cannot write a folder of profiles at " + folder_.string() + ": " +
                 (error ? error.message() : std::strerror(errno)) + ".\n  Name another folder with --output.");
   }
+  place_ = std::filesystem::absolute(folder_, error);
+  permissions_ = std::filesystem::status(folder_, error).permissions();
   if (const std::size_t earlier = parts_in(folder_).size()) {
     notices_.push_back(folder_.string() + " already has " + std::to_string(earlier) +
                        " of an earlier recording's files; they count towards --keep, and the oldest go first");
@@ -77,6 +81,10 @@ void RotatingWriter::finish(Profile& profile) {
 }
 
 void RotatingWriter::store(Profile& profile, Ending ending) {
+  if (part_ && part_->writer.was_removed()) {
+    part_.reset();
+    part_begin_ = last_flush_;
+  }
   if (!part_) open_part(profile);
   if (part_) {
     Profile& part = part_->profile;
@@ -95,26 +103,41 @@ void RotatingWriter::store(Profile& profile, Ending ending) {
     part_.reset();
     part_begin_ = profile.elapsed;
   }
+  last_flush_ = profile.elapsed;
   clear_events(profile);
 }
 
 void RotatingWriter::open_part(const Profile& profile) {
-  const std::vector<std::filesystem::path> parts = parts_in(folder_);
+  make_room();
+  try {
+    part_ = std::make_unique<Part>(place_ / part_name(profile.started + part_begin_));
+  } catch (const Error& error) {
+    if (!failure_) failure_ = error.what();
+    unstored_ += profile.elapsed - part_begin_;
+    unstored_cause_ = error.what();
+    return;
+  }
+  // Whoever reads the folder may never see what the recorder prints.
+  if (const Nanoseconds gap = std::exchange(unstored_, {}); gap.count() > 0) {
+    part_->profile.warn({figures::duration(to_seconds(gap)) + " of the recording are missing: " + unstored_cause_});
+  }
+}
+
+void RotatingWriter::make_room() const {
+  std::error_code shows_at_open;
+  if (std::filesystem::create_directories(place_, shows_at_open))
+    std::filesystem::permissions(place_, permissions_, shows_at_open);
+  const std::vector<std::filesystem::path> parts = parts_in(place_);
   std::size_t left = parts.size();
   for (const std::filesystem::path& oldest : parts) {
     if (left >= keep_ && remove_part(oldest)) --left;
-  }
-  try {
-    part_ = std::make_unique<Part>(folder_ / part_name(profile.started + part_begin_));
-  } catch (const Error& error) {
-    if (!failure_) failure_ = error.what();
   }
 }
 
 void RotatingWriter::discard() {
   if (part_) part_->writer.discard();
   part_.reset();
-  if (made_folder_) ::rmdir(folder_.c_str());
+  if (made_folder_) ::rmdir(place_.c_str());
 }
 
 }  // namespace causal::profile

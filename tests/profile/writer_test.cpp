@@ -131,6 +131,42 @@ TEST_F(Writer, RotationBoundsTheFolderAcrossRestarts) {
   EXPECT_EQ(read_profile(files().back()).started, profile.started);
 }
 
+TEST_F(Writer, RotationGoesOnAtOnceInAFolderThatWasRemoved) {
+  fs::permissions(folder, fs::perms::owner_all);
+  RotatingWriter writer(folder, 60s, 3);
+  writer.flush(profile);
+  fs::remove_all(folder);
+  profile.elapsed = 3s;
+  profile.samples.push_back({0, add_stack(profile, {"later"}), Activity::kUser, 3s, 1e6});
+  writer.flush(profile);
+  const Profile read = read_profile(files().at(0));
+  EXPECT_EQ(weights_of(read), (Weights{{"shop;later", 1000}}));
+  EXPECT_EQ(read.started, profile.started + 2s);
+  EXPECT_EQ(read.elapsed, 1s);
+  EXPECT_EQ(fs::status(folder).permissions(), fs::perms::owner_all);
+  EXPECT_EQ(writer.failure(), std::nullopt);
+}
+
+TEST_F(Writer, RotationTellsInTheNextFileOfTimeThatCouldNotBeStored) {
+  RotatingWriter writer(folder, 60s, 3);
+  fs::remove(folder);
+  std::ofstream(folder) << "in the way";
+  writer.flush(profile);
+  fs::remove(folder);
+  profile.elapsed = 3s;
+  writer.finish(profile);
+  EXPECT_THAT(read_profile(files().at(0)).warnings.at(0).message, testing::ContainsRegex("^2.* s of the recording"));
+}
+
+TEST_F(Writer, AFileThatWasRemovedIsWholeAtTheEnd) {
+  ProfileWriter writer(path);
+  writer.flush(profile);
+  fs::remove_all(folder);
+  writer.finish(profile);
+  EXPECT_EQ(weights_of(read_profile(path)), weights_of(example_profile()));
+  EXPECT_EQ(read_profile(path).warnings, profile.warnings);
+}
+
 TEST(Digest, KeepsTheSumsOfWhatAWriterTakesAway) {
   const Profile profile = example_profile();
   Digest digest;

@@ -2,7 +2,7 @@
 
 import subprocess
 import sys
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import Executor, Future, ThreadPoolExecutor
 from contextlib import ExitStack
 from pathlib import Path
 
@@ -34,6 +34,33 @@ def test_a_failure_loses_no_other_run(program):
     with pytest.raises(causalprof.SweepError, match="1 of 2 runs failed.*no such file") as failure:
         causalprof.sweep([], args=[["./absent"], [program, 3, 3]])
     assert failure.value.result.profile.point("unit").visits == 3
+
+
+@pytest.mark.parametrize("ending", ["cancels", "cancels in silence", "refuses"])
+def test_an_executor_that_goes_away_loses_no_finished_run(ending):
+    class GoesAway(Executor):
+        has_run_one = False
+
+        def submit(self, function, *arguments):
+            future = Future()
+            if not self.has_run_one:
+                self.has_run_one = True
+                future.set_result(function(*arguments))
+            elif ending == "refuses":
+                raise RuntimeError("cannot schedule new futures after shutdown")
+            elif future.cancel() and ending == "cancels":
+                future.set_running_or_notify_cancel()
+            return future
+
+    with pytest.raises(causalprof.SweepError, match="2 of 3 runs failed") as failure:
+        causalprof.sweep(["true"], command="record", repeats=3, executor=GoesAway())
+    assert [run.repeat for run in failure.value.result] == [0]
+
+
+def test_an_output_that_cannot_be_written_loses_no_run():
+    with pytest.raises(causalprof.SweepError, match="cannot be saved") as failure:
+        causalprof.sweep(["true"], command="record", output="absent/merged.causal")
+    assert len(failure.value.result) == 1
 
 
 @pytest.fixture

@@ -1,9 +1,10 @@
 import itertools
 import os
 from collections.abc import Iterable, Iterator, Sequence
-from concurrent.futures import Executor, as_completed
+from concurrent.futures import Executor, Future
 from dataclasses import dataclass
 from functools import cached_property
+from queue import SimpleQueue
 from typing import TYPE_CHECKING, Any, Literal, Protocol, runtime_checkable
 
 from . import _tables
@@ -56,7 +57,7 @@ class Sweep:
 
 
 class SweepError(Error):
-    """Some runs failed. `result` holds the others."""
+    """Some runs failed, or the output did. `result` holds the runs that finished."""
 
     def __init__(self, message: str, result: Sweep | None = None) -> None:
         super().__init__(message)
@@ -109,7 +110,10 @@ def sweep(
     if failures:
         raise SweepError(f"{len(failures)} of {len(tasks)} runs failed. The first was {failures[0]}", result)
     if output is not None:
-        result.profile.save(output)
+        try:
+            result.profile.save(output)
+        except (Error, OSError) as error:
+            raise SweepError(f"all runs finished, but they cannot be saved as one profile: {error}", result) from error
     return result
 
 
@@ -127,11 +131,33 @@ def _outcomes(tasks: list[Task], executor: Executor | DaskClient | None) -> Iter
         return
     if isinstance(executor, DaskClient):
         executor = executor.get_executor()  # Dask reruns a lost worker's tasks by itself.
-    futures = {executor.submit(perform, task): index for index, task in enumerate(tasks)}
+    futures: dict[Future[Outcome], int] = {}
+    # Not `as_completed`, which waits for ever for the futures that a pool cancels as it shuts down.
+    ended: SimpleQueue[Future[Outcome]] = SimpleQueue()
     try:
-        for future in as_completed(futures):
-            error = future.exception()
-            yield futures[future], Outcome("a worker", Error(repr(error))) if error else future.result()
+        for index, task in enumerate(tasks):
+            future = _submit(executor, task)
+            futures[future] = index
+            future.add_done_callback(ended.put)
+        for _ in tasks:
+            future = ended.get()
+            yield futures[future], _outcome_of(future)
     finally:
         for future in futures:
             future.cancel()
+
+
+def _submit(executor: Executor, task: Task) -> Future[Outcome]:
+    try:
+        return executor.submit(perform, task)
+    except Exception as error:  # Each executor has its own for being closed or broken.
+        refused: Future[Outcome] = Future()
+        refused.set_exception(error)
+        return refused
+
+
+def _outcome_of(future: Future[Outcome]) -> Outcome:
+    if future.cancelled():
+        return Outcome("a worker", Error("it was cancelled, as when the executor is closed or loses its scheduler."))
+    error = future.exception()
+    return future.result() if error is None else Outcome("a worker", Error(repr(error)))

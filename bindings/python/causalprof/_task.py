@@ -46,6 +46,13 @@ class Outcome:
 
 def perform(task: Task) -> Outcome:
     """What an executor runs."""
+    try:
+        return Outcome(socket.gethostname(), _perform_in_child(task))
+    except OSError as error:
+        return Outcome(socket.gethostname(), error)
+
+
+def _perform_in_child(task: Task) -> Profile | Exception:
     code = "import sys; sys.path.insert(0, sys.argv[1]); from causalprof._task import serve; serve(sys.argv[2])"
     with tempfile.TemporaryDirectory(prefix="causalprof-") as folder:
         Path(folder, "task").write_bytes(pickle.dumps(task))
@@ -57,8 +64,9 @@ def perform(task: Task) -> Outcome:
         finally:
             process.communicate()
         if process.returncode != 0:
-            return Outcome(socket.gethostname(), Error(f"the profiler ended with status {process.returncode}."))
-        return Outcome(socket.gethostname(), pickle.loads(Path(folder, "result").read_bytes()))
+            return Error(f"the profiler ended with status {process.returncode}.")
+        result: Profile | Exception = pickle.loads(Path(folder, "result").read_bytes())
+        return result
 
 
 class _UntilAbandoned(Monitor):

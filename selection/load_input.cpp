@@ -13,6 +13,8 @@
 namespace causal::selection {
 namespace {
 
+using formats::Outline;
+
 std::optional<Slowness> parse_slowness(const std::string& text) {
   if (text.empty()) return std::nullopt;
   if (!text.starts_with('p') && !text.starts_with('P'))
@@ -25,9 +27,9 @@ std::optional<Slowness> parse_slowness(const std::string& text) {
   return Slowness{.percentile = percentile};
 }
 
-[[noreturn]] void refuse_label(const std::vector<Profile>& profiles, const std::string& key, const std::string& value) {
+[[noreturn]] void refuse_label(const std::vector<Outline>& profiles, const std::string& key, const std::string& value) {
   std::set<std::string> labels;
-  for (const Profile& profile : profiles) {
+  for (const Outline& profile : profiles) {
     for (const auto& label : profile.labels) labels.insert(label.first + "=" + label.second);
   }
   std::string advice = labels.empty() ? "They have no labels; `causal record --label` adds some." : "There are:";
@@ -35,22 +37,12 @@ std::optional<Slowness> parse_slowness(const std::string& text) {
   throw Error("no profile has the label " + key + "=" + value + ".\n  " + advice);
 }
 
-void keep_labelled(std::vector<Profile>& profiles, const std::vector<std::string>& wanted) {
-  for (const auto& label : parse_labels(wanted)) {
-    const auto lacks_it = [&](const Profile& profile) {
-      return std::ranges::find(profile.labels, label) == profile.labels.end();
-    };
-    if (std::ranges::all_of(profiles, lacks_it)) refuse_label(profiles, label.first, label.second);
-    std::erase_if(profiles, lacks_it);
-  }
-}
+bool is_dated(const Outline& profile) { return profile.started != Date(); }
 
-bool is_dated(const Profile& profile) { return profile.started != Date(); }
-
-Landmarks find_landmarks(const std::vector<Profile>& profiles) {
+Landmarks find_landmarks(const std::vector<Outline>& profiles) {
   Landmarks landmarks{Date::max(), Date(), std::chrono::system_clock::now()};
   const bool any_dated = std::ranges::any_of(profiles, is_dated);
-  for (const Profile& profile : profiles) {
+  for (const Outline& profile : profiles) {
     if (any_dated && !is_dated(profile)) continue;
     landmarks.start = std::min(landmarks.start, profile.started);
     landmarks.end = std::max(landmarks.end, profile.started + profile.elapsed);
@@ -58,7 +50,16 @@ Landmarks find_landmarks(const std::vector<Profile>& profiles) {
   return landmarks;
 }
 
-void keep_between(std::vector<Profile>& profiles, const ProfileInput& input, const Landmarks& landmarks) {
+struct Period {
+  Date since;
+  Date until;
+
+  [[nodiscard]] bool overlaps(const Outline& profile) const {
+    return profile.started < until && profile.started + std::max(profile.elapsed, Nanoseconds(1)) > since;
+  }
+};
+
+Period parse_period(const ProfileInput& input, const Landmarks& landmarks) {
   if (landmarks.start == landmarks.end && landmarks.start == Date()) {
     throw Error("--since and --until need times, and this kind of profile has none.");
   }
@@ -66,34 +67,60 @@ void keep_between(std::vector<Profile>& profiles, const ProfileInput& input, con
       input.since.empty() ? landmarks.start - kMaxDuration : parse_date(input.since, "--since", landmarks);
   const Date until = input.until.empty() ? landmarks.end + kMaxDuration : parse_date(input.until, "--until", landmarks);
   if (since >= until) throw Error("--since must come before --until.");
-  std::erase_if(profiles, [&](const Profile& profile) {
-    return profile.started >= until || profile.started + std::max(profile.elapsed, Nanoseconds(1)) <= since;
+  return {since, until};
+}
+
+void cut_to(const Period& period, Profile& profile) {
+  if (has_sample_times(profile) || !profile.pairs.empty()) {
+    keep_period(profile, period.since - profile.started, period.until - profile.started);
+  } else if (period.since > profile.started || period.until < profile.started + profile.elapsed) {
+    profile.warnings.push_back(
+        {"a profile that lies partly outside the period is shown whole, since its samples have no times."});
+  }
+}
+
+/// Says why no file was wanted.
+[[noreturn]] void refuse_all(std::vector<Outline> profiles, const std::map<std::string, std::string>& labels) {
+  const Landmarks landmarks = find_landmarks(profiles);
+  for (const auto& label : labels) {
+    const auto lacks_it = [&](const Outline& profile) {
+      return std::ranges::find(profile.labels, label) == profile.labels.end();
+    };
+    if (std::ranges::all_of(profiles, lacks_it)) refuse_label(profiles, label.first, label.second);
+    std::erase_if(profiles, lacks_it);
+  }
+  throw Error("nothing was recorded in that period: the recording lasts " +
+              plain_number(std::round(to_seconds(landmarks.end - landmarks.start) * 10) / 10) + " s" +
+              (landmarks.start == Date() ? "" : " from " + format_date(landmarks.start)) + ".");
+}
+
+/// Merges what has the labels and lies in the period.
+Profile merge_wanted(const ProfileInput& input, bool keep_times) {
+  const std::map<std::string, std::string> labels = parse_labels(input.labels);
+  const bool has_period = !input.since.empty() || !input.until.empty();
+  formats::ProfileFiles files(input.sources, {input.event, keep_times || has_period});
+  if (keep_times || has_period) files.survey();
+  const auto period = has_period ? std::optional(parse_period(input, find_landmarks(files.outlines()))) : std::nullopt;
+
+  formats::Merger merger(keep_times);
+  const auto is_wanted = [&](const Outline& profile) {
+    return std::ranges::includes(profile.labels, labels) && (!period || period->overlaps(profile));
+  };
+  files.read_each(is_wanted, [&](Profile profile) {
+    if (period) cut_to(*period, profile);
+    merger.add(std::move(profile));
   });
-  if (profiles.empty()) {
-    throw Error("nothing was recorded in that period: the recording lasts " +
-                plain_number(std::round(to_seconds(landmarks.end - landmarks.start) * 10) / 10) + " s" +
-                (landmarks.start == Date() ? "" : " from " + format_date(landmarks.start)) + ".");
-  }
-  for (Profile& profile : profiles) {
-    if (has_sample_times(profile) || !profile.pairs.empty()) {
-      keep_period(profile, since - profile.started, until - profile.started);
-    } else if (since > profile.started || until < profile.started + profile.elapsed) {
-      profile.warnings.push_back(
-          {"a profile that lies partly outside the period is shown whole, since its samples have no times."});
-    }
-  }
+  std::optional<Profile> merged = merger.take();
+  if (!merged) refuse_all(files.outlines(), labels);
+  merged->warnings.insert(merged->warnings.end(), files.warnings().begin(), files.warnings().end());
+  return std::move(*merged);
 }
 
 }  // namespace
 
 Profile load_input(const ProfileInput& input) {
   const std::optional<Slowness> slowness = parse_slowness(input.slower_than);
-  const bool has_period = !input.since.empty() || !input.until.empty();
-  std::vector<Profile> profiles = load_each(input.sources, {input.event, input.keep_times || has_period});
-  const Landmarks landmarks = find_landmarks(profiles);
-  keep_labelled(profiles, input.labels);
-  if (has_period) keep_between(profiles, input, landmarks);
-  Profile profile = formats::merge_all(std::move(profiles));
+  Profile profile = merge_wanted(input, input.keep_times || slowness);
 
   const bool had_samples = !profile.samples.empty();
   if (slowness) keep_slow_requests(profile, *slowness);

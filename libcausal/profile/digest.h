@@ -1,31 +1,34 @@
 #pragma once
 
-#include <map>
-#include <tuple>
-
 #include "libcausal/profile/profile.h"
 
 namespace causal::inline profile {
 
-/// A writer takes a profile's events away, and the closing summary needs them. This keeps their sums, which do not grow
-/// with the length of a run, and the pairs.
+/// Replaces a profile's events by their sums, which do not grow with the length of a run. The pairs stay. Times then
+/// mean nothing, and there are no requests.
+void sum_events(Profile& profile);
+
+/// Keeps a growing profile within twice the size of its sums.
+class EventSummer {
+ public:
+  void sum_if_grown(Profile& profile);
+
+ private:
+  std::size_t size_of_sums_ = 0;
+};
+
+/// A writer takes a profile's events away, and the closing summary needs them. This keeps their sums.
 class Digest {
  public:
   /// Call before the events are taken away.
   void add(const Profile& profile);
-  /// The tables of `profile` with the summed events. Their times mean nothing, and there are no requests.
+  /// The tables of `profile` with the summed events.
   [[nodiscard]] Profile with_tables_of(Profile profile) const;
-  [[nodiscard]] const std::vector<Pair>& checks() const { return checks_; }
+  [[nodiscard]] const std::vector<Pair>& checks() const { return events_.checks; }
 
  private:
-  using Place = std::tuple<ThreadId, StackId, Activity>;
-
-  std::map<std::tuple<Place, std::optional<Place>, bool, bool>, Sample> samples_;
-  std::map<ThreadId, Usage> usage_;
-  std::map<PointId, Progress> progress_;
-  std::vector<Pair> pairs_;
-  std::vector<Pair> checks_;
-  std::map<TargetId, Phase> phases_;
+  Profile events_;
+  EventSummer summer_;
 };
 
 /// What `run` and `record` leave.

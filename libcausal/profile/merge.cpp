@@ -69,6 +69,7 @@ void merge_description(Profile& into, const Profile& other) {
     into.started = other.started;
     into.labels = other.labels;
   }
+  if (other.started.time_since_epoch().count() != 0) into.started = std::min(into.started, other.started);
   if (into.command.empty()) into.command = other.command;
   // A label stays only while it is true of the whole.
   std::erase_if(into.labels, [&](const auto& label) {

@@ -83,6 +83,12 @@ struct Cause {
   friend bool operator==(const Cause&, const Cause&) = default;
 };
 
+/// The variances that intervals are made from, which add up over samples.
+struct Doubt {
+  double of_weight = 0;  ///< Had the observations fallen elsewhere by chance.
+  double of_ends = 0;    ///< A wait's length is in doubt only at its ends, by the time between two glimpses.
+};
+
 struct Sample {
   ThreadId thread = 0;
   StackId stack = 0;
@@ -93,7 +99,12 @@ struct Sample {
   std::optional<Cause> cause;
   bool idle = false;        ///< A wait for work to arrive, which holds nothing up.
   bool deadlocked = false;  ///< The chain of causes leads back to this thread.
+  Doubt summed_doubt;       ///< Zero unless this is a sum of samples. It is not stored.
 };
+
+Doubt doubt_of(const Sample& sample);
+/// Intervals stay as they would be with the two apart.
+void add_to(Sample& sum, const Sample& more);
 
 /// One passage from a begin point to its end point, in time since the run began.
 struct Request {

@@ -81,7 +81,8 @@ StackView fold_stacks(const Profile& profile, View view) {
       result.stacks.push_back({index.name(profile.threads[sample.thread], profile.stacks.stack(sample.stack))});
     const double weight = sample.weight / unit.divisor;
     const double count = sample.count;
-    add_weight(result.stacks[entry->second], {{}, weight, count, weight * weight / std::max(count, 1.0)});
+    const double variance = doubt_of(sample).of_weight / (unit.divisor * unit.divisor);
+    add_weight(result.stacks[entry->second], {{}, weight, count, variance});
     result.total += weight;
   }
   sort_and_combine(result.stacks);

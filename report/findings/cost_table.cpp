@@ -121,7 +121,7 @@ CostTable tabulate_costs(const Profile& profile, View view, std::size_t rows) {
     by_stack[sample.stack].add({sample.weight, sample.count});
     scale.total += sample.weight;
     table.samples += sample.count;
-    squares += sample.weight * sample.weight / std::max(sample.count, 1U);
+    squares += doubt_of(sample).of_weight;
   }
   if (scale.total <= 0) return table;
   scale.effective_samples = std::max(1.0, scale.total * scale.total / squares);

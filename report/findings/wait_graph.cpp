@@ -16,11 +16,8 @@ struct WaitTally {
   std::uint64_t samples = 0;
 
   void add(const Sample& sample) {
-    // A wait's length is in doubt only at its ends, by the time between two glimpses.
-    constexpr double kLongestDoubt = 0.05;
-    const double length = sample.weight * 1e-9;
-    seconds += length;
-    variance += std::pow(std::min(length / std::max(sample.count, 1U), kLongestDoubt), 2);
+    seconds += sample.weight * 1e-9;
+    variance += doubt_of(sample).of_ends * 1e-18;
     samples += sample.count;
   }
 

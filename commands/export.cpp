@@ -6,6 +6,7 @@
 #include "formats/csv.h"
 #include "formats/folded.h"
 #include "formats/pprof.h"
+#include "formats/pyroscope.h"
 #include "formats/trace.h"
 #include "formats/write_output.h"
 #include "libcausal/base/error.h"
@@ -22,6 +23,7 @@ struct Format {
 constexpr std::array kFormats{
     Format{"folded", formats::write_folded},
     Format{"pprof", formats::write_pprof},
+    Format{"pyroscope", formats::write_pprof},
     Format{"coz", [](const Profile& profile, View, std::ostream& out) { formats::write_coz(profile, out); }},
     Format{"csv", formats::write_stacks_csv},
     Format{"trace", formats::write_trace},
@@ -48,7 +50,7 @@ void export_profile(const ExportOptions& options, std::ostream& out, const selec
   const View asked = parse_view(options.view.empty() ? "cpu" : options.view);
   selection::ProfileInput input = options.input;
   input.keep_times = format == "trace";
-  const Profile profile = load_input(input);
+  Profile profile = load_input(input);
   const View view =
       format == "trace" && options.view.empty() && profile.origin != Origin::kImport ? View::kWall : asked;
 
@@ -59,6 +61,11 @@ void export_profile(const ExportOptions& options, std::ostream& out, const selec
       warn("this profile has no experiments for Coz's viewer to plot; `causal run` makes them.");
   } else {
     selection::warn_about(profile, view, warn);
+  }
+  if (format == "pyroscope") {
+    const std::size_t told = profile.warnings.size();
+    profile = formats::fit_for_pyroscope(std::move(profile), view);
+    if (profile.warnings.size() > told) warn(profile.warnings.back().message);
   }
   write_output(options.output, options.input.sources, out, [&](std::ostream& to) {
     of_experiments&& format == "csv" ? report::write_curves_csv(experiments::analyse(profile), to)

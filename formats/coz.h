@@ -10,7 +10,8 @@ namespace causal::formats {
 bool is_coz_line(std::string_view line);
 Profile read_coz(Input& input);
 
-/// In the tab-separated format, which every version of Coz's viewer reads.
+/// Tab-separated, or as JSON Lines if there is a latency point: only there does Coz's viewer read a fraction of a
+/// request in flight.
 void write_coz(const Profile& profile, std::ostream& out);
 
 }  // namespace causal::formats

@@ -1,8 +1,8 @@
 #include "formats/folded.h"
 
 #include <cmath>
-#include <numeric>
 
+#include "formats/period_guess.h"
 #include "formats/sample_collector.h"
 #include "libcausal/base/error.h"
 #include "libcausal/base/figures.h"
@@ -30,17 +30,17 @@ FoldedLine split_folded(std::string_view line) {
 
 /// A count is taken for that many samples, unless all are multiples of what can only be a sampling period.
 void estimate_observations(std::vector<Sample>& samples) {
-  constexpr std::uint64_t kLeastPeriod = 10'000;
-  constexpr double kExactIntegers = 0x1p53;
-  std::uint64_t period = 0;
-  for (const Sample& sample : samples) {
-    const bool whole = sample.weight == std::floor(sample.weight) && sample.weight < kExactIntegers;
-    period = std::gcd(period, whole ? static_cast<std::uint64_t>(sample.weight) : 1);
+  PeriodGuess guess;
+  for (const Sample& sample : samples) guess.add(sample.weight);
+  for (Sample& sample : samples) {
+    sample.count = clamped_count(std::ceil(sample.weight / guess.period().value_or(1)));
+    sample.summed_doubt = {};
   }
-  // The common divisor of a few round numbers says nothing.
-  constexpr std::size_t kEnoughStacks = 8;
-  if (period < kLeastPeriod || samples.size() < kEnoughStacks) period = 1;
-  for (Sample& sample : samples) sample.count = clamped_count(std::ceil(sample.weight / static_cast<double>(period)));
+}
+
+/// Of a line that ends in a count. A thread's name may start with `#` too.
+bool is_comment(std::string_view line) {
+  return line.starts_with('#') && (line.find(';') == std::string_view::npos || is_blank(line[1]) || line[1] == '#');
 }
 
 class FoldedReader {
@@ -57,6 +57,10 @@ class FoldedReader {
       profile_.warnings.push_back({input_.name() + ": took " + figures::counted(commented_stacks_, "stack") +
                                    " for comments, because of the # in front."});
     }
+    if (stacks_like_comments_ > 0) {
+      profile_.warnings.push_back({input_.name() + ": counted " + figures::counted(stacks_like_comments_, "stack") +
+                                   " whose first name starts with #. To leave one out, put a space after the #."});
+    }
     if (stacks_ > 1 && stacks_with_two_counts_ == stacks_) {
       profile_.warnings.push_back({input_.name() + " has two numbers on each line, as a difference has. " +
                                    "The last was taken for the count, and the other for part of a name."});
@@ -69,11 +73,12 @@ class FoldedReader {
     const std::string_view text = trim(line);
     if (text.empty()) return;
     const FoldedLine parts = split_folded(line);
-    if (text.starts_with('#')) {
+    if (parts.weight ? is_comment(line) : text.starts_with('#')) {
       if (parts.weight && parts.stack.find(';') != std::string_view::npos) ++commented_stacks_;
     } else if (parts.weight) {
       samples_.add({.stack = intern(parts.stack), .weight = *parts.weight});
       ++stacks_;
+      if (text.starts_with('#')) ++stacks_like_comments_;
       if (split_folded(parts.stack).weight) ++stacks_with_two_counts_;
     } else {
       input_.skip_line("it ends in " + excerpt(parts.last_word) + ", not in a space and a count such as 1234 or 2.5");
@@ -102,6 +107,7 @@ class FoldedReader {
   std::uint64_t stacks_ = 0;
   std::uint64_t stacks_with_two_counts_ = 0;
   std::uint64_t commented_stacks_ = 0;
+  std::uint64_t stacks_like_comments_ = 0;
 };
 
 }  // namespace
@@ -123,7 +129,7 @@ std::string folded_stack(const std::vector<std::string>& names, const std::vecto
     line += ';';
   }
   line.pop_back();
-  return line;
+  return is_comment(line) ? ' ' + line : line;
 }
 
 std::string folded_weight(double weight, Origin origin) {

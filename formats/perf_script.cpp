@@ -6,6 +6,7 @@
 
 #include "formats/event_choice.h"
 #include "formats/line_cache.h"
+#include "formats/perf_layout.h"
 #include "formats/perf_syntax.h"
 #include "formats/sample_collector.h"
 #include "libcausal/base/error.h"
@@ -22,22 +23,10 @@ struct PerfEvent {
   bool has_periods = false;
 };
 
-bool has_only_frames(std::string_view head) {
-  int stacks = 0;
-  for (bool after_blank = true; !head.empty();) {
-    const std::string_view line = take_field(head, '\n');
-    const bool is_frame = line.starts_with('\t');
-    if (!is_frame && !line.starts_with('#') && line.find_first_not_of(" \r") != std::string_view::npos) return false;
-    if (is_frame && after_blank) ++stacks;
-    after_blank = !is_frame;
-  }
-  return stacks > 1;
-}
-
 class PerfScriptReader {
  public:
   PerfScriptReader(Input& input, const LoadOptions& options)
-      : input_(input), options_(options), headerless_(has_only_frames(input.head())) {}
+      : input_(input), options_(options), layout_(find_perf_layout(input.head())) {}
 
   Profile read() {
     while (const auto line = input_.next_line()) read_line(*line);
@@ -52,8 +41,8 @@ class PerfScriptReader {
  private:
   void read_line(std::string_view line) {
     const bool after_frame = std::exchange(after_frame_, false);
-    // `-F ip,sym` prints no headers, only a blank line between samples.
-    if (headerless_ && after_blank_ && parse_perf_frame(line)) begin_sample({});
+    if (line.starts_with('\t') && after_blank_) begin_unannounced_sample(line);
+    comment_.clear();
     if (line.starts_with('\t') && sample_) {
       if (const auto known = frame_lines_.find(line)) return add_frame(*known);
     }
@@ -61,20 +50,36 @@ class PerfScriptReader {
       // Blank lines may have been put between all lines, so only a header or the end of the input ends a sample.
       after_frame_ = after_frame;
       after_blank_ = true;
-      return;
+    } else if (is_perf_annotation(line) || (in_record_ && line.starts_with('\t'))) {
+      after_blank_ = true;
+    } else {
+      read_content(line, after_frame, std::exchange(after_blank_, false));
     }
-    const bool after_blank = std::exchange(after_blank_, false);
+  }
+
+  void read_content(std::string_view line, bool after_frame, bool after_blank) {
     const bool indented = is_blank(line.front());
     if (after_frame && indented && read_source(line)) return;
     if (line.starts_with('\t') && read_frame(line)) return;
     if (const auto header = parse_timed_header(line); header && !line.starts_with("# ")) return begin_sample(*header);
-    if (line.starts_with('#') || trim(line).starts_with("PERF_RECORD_")) {
-      after_blank_ = after_blank;
+    if (line.starts_with('#') || line.find("PERF_RECORD_") != std::string_view::npos) {
+      if (line.starts_with('#')) comment_ = line;
+      in_record_ = !line.starts_with('#');
+      after_blank_ = after_blank || in_record_;
+      return;
+    }
+    // Registers and the like follow the call graph, in place of the blank line.
+    const bool is_spaced = line.starts_with(' ') && layout_.has_tabs;
+    if (is_spaced && after_frame && !after_blank && !frame_is_from_header_ && !line.ends_with(')')) {
+      after_blank_ = true;
       return;
     }
     if (const auto header = timed_ ? std::nullopt : parse_untimed_header(line)) return begin_sample(*header);
-    if ((indented || line.ends_with(')')) && read_frame(line)) return;
-    if (!indented && after_blank && !timed_ && !has_event_names_) return begin_sample(parse_bare_header(line));
+    const bool starts_stack =
+        after_blank && !timed_ && !(has_sure_headers_ && layout_.has_ids) && (!indented || is_spaced);
+    if (layout_.has_only_headers && find_address_column(line)) return begin_bare_sample(line);
+    if (!(is_spaced && starts_stack) && (indented || line.ends_with(')')) && read_frame(line)) return;
+    if (starts_stack) return begin_bare_sample(line);
 
     // What follows a header that cannot be read must not be added to the sample before it.
     if (after_blank) end_sample();
@@ -83,30 +88,52 @@ class PerfScriptReader {
                                                 : " is a frame outside any sample"));
   }
 
+  /// `-F ip,sym` prints no headers, and the header of a thread whose name starts with `#` looks like a comment.
+  void begin_unannounced_sample(std::string_view line) {
+    if ((comment_.empty() && !layout_.has_only_frames) || !parse_perf_frame(line)) return;
+    if (layout_.has_only_frames) return begin_bare_sample({});
+    auto header = parse_timed_header(comment_);
+    if (!header) header = parse_untimed_header(comment_);
+    header ? begin_sample(*header) : begin_bare_sample(comment_);
+  }
+
+  void begin_bare_sample(std::string_view line) {
+    const bool had_sure_headers = has_sure_headers_;
+    begin_sample(parse_bare_header(line));
+    has_sure_headers_ = had_sure_headers;
+    is_bare_ = true;
+  }
+
   void begin_sample(const PerfHeader& header) {
     end_sample();
-    if (header.event.starts_with("PERF_RECORD_")) return;
+    in_record_ = header.event.starts_with("PERF_RECORD_");
+    after_blank_ = in_record_;
+    if (in_record_) return;
     timed_ |= header.seconds.has_value();
-    has_event_names_ |= !header.event.empty();
-    is_bare_ = !header.seconds && header.event.empty();
+    has_sure_headers_ = true;
+    is_bare_ = false;
     event_ = find_event(header.event);
     events_[event_].has_periods |= header.period.has_value();
     sample_ = Sample{.thread = find_thread(header), .weight = static_cast<double>(header.period.value_or(1))};
-    if (header.seconds) {
-      if (!first_seconds_) first_seconds_ = header.seconds;
-      const double seconds = std::clamp(*header.seconds - *first_seconds_, 0.0, to_seconds(kMaxDuration) / 2);
-      sample_->time = from_seconds(seconds);
-      profile_.elapsed = std::max(profile_.elapsed, sample_->time);
-    }
-    if (const auto frame = parse_perf_frame(header.rest)) {
+    if (header.seconds) sample_->time = advance_to(*header.seconds);
+    if (const auto frame = parse_header_frame(header)) {
       add_frame(intern(*frame));
       frame_is_from_header_ = true;
     }
   }
 
+  /// Returns the time since the first sample.
+  Nanoseconds advance_to(double seconds) {
+    if (!first_seconds_) first_seconds_ = seconds;
+    seconds += layout_.has_time_steps ? to_seconds(profile_.elapsed) : -*first_seconds_;
+    const Nanoseconds time = from_seconds(std::clamp(seconds, 0.0, to_seconds(kMaxDuration) / 2));
+    profile_.elapsed = std::max(profile_.elapsed, time);
+    return time;
+  }
+
   void end_sample() {
     if (sample_ && is_bare_ && stack_.empty()) {
-      input_.skip_line("the line before it has no time, no event and no frames");
+      input_.skip_line("the line before it has no time and no frames");
     } else if (sample_) {
       std::ranges::reverse(stack_);
       sample_->stack = profile_.stacks.intern(stack_);
@@ -159,9 +186,10 @@ class PerfScriptReader {
   }
 
   ThreadId find_thread(const PerfHeader& header) {
-    const auto [entry, is_new] =
-        threads_.try_emplace({header.pid, header.tid, std::string(header.comm)}, profile_.threads.size());
-    if (is_new) profile_.threads.push_back({header.pid, header.tid, std::string(header.comm)});
+    const Thread thread = layout_.has_ids ? Thread{header.pid, header.tid, std::string(header.comm)}
+                                          : Thread{.name = std::string(header.comm_and_ids)};
+    const auto [entry, is_new] = threads_.try_emplace({thread.pid, thread.tid, thread.name}, profile_.threads.size());
+    if (is_new) profile_.threads.push_back(thread);
     return entry->second;
   }
 
@@ -192,7 +220,7 @@ class PerfScriptReader {
 
   Input& input_;
   const LoadOptions& options_;
-  bool headerless_;
+  PerfLayout layout_;
   Profile profile_;
   std::vector<PerfEvent> events_;
   TextMap<std::size_t> event_ids_;
@@ -202,7 +230,7 @@ class PerfScriptReader {
   std::optional<double> first_seconds_;
   // What the headers so far had, which the others will have too.
   bool timed_ = false;
-  bool has_event_names_ = false;
+  bool has_sure_headers_ = false;
 
   // The sample that is being read.
   std::optional<Sample> sample_;
@@ -212,6 +240,8 @@ class PerfScriptReader {
   bool frame_is_from_header_ = false;
   bool after_frame_ = false;
   bool after_blank_ = true;
+  bool in_record_ = false;  ///< One that is no sample, such as PERF_RECORD_MMAP.
+  std::string comment_;     ///< The last line, if it started with `#`.
 };
 
 }  // namespace
@@ -219,7 +249,7 @@ class PerfScriptReader {
 bool is_perf_script_line(std::string_view line) {
   if (is_blank(line.front()) && (line.front() == '\t' || line.ends_with(')')) && parse_perf_frame(line)) return true;
   if (line.find(';') != std::string_view::npos) return false;
-  if (parse_timed_header(line)) return true;
+  if (parse_timed_header(line) || find_address_column(line)) return true;
   const auto header = parse_untimed_header(line);
   return header && !parse_number<double>(header->rest);
 }

@@ -8,7 +8,7 @@
 
 namespace causal::formats {
 
-/// `COMM [[PID/]TID] [[CPU]] [TIME:] [PERIOD] [EVENT:] [REST]`, where COMM may hold anything.
+/// `COMM [[PID/]TID] [[CPU]] [MISC] [DATE] [TIME:] [PERIOD] [EVENT:] [REST]`, where COMM may hold anything.
 struct PerfHeader {
   std::string_view comm;
   int pid = 0;
@@ -16,7 +16,9 @@ struct PerfHeader {
   std::optional<double> seconds;
   std::optional<std::uint64_t> period;
   std::string_view event;
-  std::string_view rest;  ///< A tracepoint's fields, or the only frame of a sample with no call graph.
+  std::string_view rest;          ///< Other fields, among them the only frame of a sample with no call graph.
+  std::string_view comm_and_ids;  ///< The name, if the file has no ids.
+  bool has_ids = false;
 };
 
 /// `ADDRESS [SYMBOL[+OFFSET]] [(MODULE)]`
@@ -35,10 +37,17 @@ struct PerfSource {
 
 /// A header with a time, which nothing else looks like.
 std::optional<PerfHeader> parse_timed_header(std::string_view line);
-/// A header with an event and no time.
+/// A header with an event and no time, and with an id or a period.
 std::optional<PerfHeader> parse_untimed_header(std::string_view line);
-/// A header with neither, which any line could be.
+/// A header with even less, which any line could be.
 PerfHeader parse_bare_header(std::string_view line);
+
+/// Where the sampled address stands in a header, padded as perf does, with a name after it.
+std::optional<std::size_t> find_address_column(std::string_view text);
+/// The frame of a sample with no call graph.
+std::optional<PerfFrame> parse_header_frame(const PerfHeader& header);
+/// A line of source code, of disassembly or of a metric, which perf prints between samples on request.
+bool is_perf_annotation(std::string_view line);
 
 std::optional<PerfFrame> parse_perf_frame(std::string_view line);
 std::optional<PerfSource> parse_perf_source(std::string_view line);

@@ -4,7 +4,9 @@
 
 #include "formats/event_choice.h"
 #include "formats/pprof.h"
+#include "formats/pprof_counts.h"
 #include "formats/pprof_fields.h"
+#include "formats/pprof_pruning.h"
 #include "formats/sample_collector.h"
 #include "libcausal/base/figures.h"
 #include "libcausal/base/words.h"
@@ -48,13 +50,19 @@ class PprofReader {
     // The end of a file that was cut between two fields shows only in what is missing.
     if (strings_.empty() || types_.empty()) input_.note_cut_off();
     if (types_.empty()) return std::move(profile_);
+    read_times();
     choose_column();
     for (const std::string_view sample : samples_) read_sample(open_message(sample));
     profile_.samples = collector_.take();
+    drop_frames();
     profile_.labels = common_labels_.value_or(Labels());
     if (dropped_ > 0) {
       profile_.warnings.push_back(
           {input_.name() + ": skipped " + figures::counted(dropped_, "sample") + " with a value below zero or none."});
+    }
+    if (!counter_.knows_counts() && !profile_.samples.empty()) {
+      profile_.warnings.push_back({input_.name() + " does not say how many samples its values stand for. Intervals " +
+                                   "take each record for one, so they may be too wide."});
     }
     return std::move(profile_);
   }
@@ -67,7 +75,10 @@ class PprofReader {
     budget_.spend(sizeof(Integers));
     const auto by_id = [&](auto& table) {
       const std::string_view bytes = bytes_field(message);
-      table[integers_of(open_message(bytes))[1]] = bytes;
+      const std::int64_t id = integers_of(open_message(bytes))[1];
+      if (!table.emplace(id, bytes).second && id != 0 && &table == &locations_) {
+        throw Error("two of its locations have one id, as when pprof files are joined.\n  Name the files one by one.");
+      }
     };
     switch (message.tag()) {
       case field::kSampleType:
@@ -82,15 +93,19 @@ class PprofReader {
         return by_id(functions_);
       case field::kString:
         return strings_.push_back(bytes_field(message));
+      case field::kPeriodType:
+        period_type_ = integers_of(message_field(message));
+        return;
+      case field::kDropFrames:
+      case field::kKeepFrames:
       case field::kTime:
-        profile_.started = decltype(profile_.started)(Nanoseconds(integer_field(message)));
-        return;
       case field::kDuration:
-        profile_.elapsed = Nanoseconds(integer_field(message));
+      case field::kPeriod:
+      case field::kDefaultSampleType: {
+        const std::uint32_t tag = message.tag();
+        numbers_[tag] = integer_field(message);
         return;
-      case field::kDefaultSampleType:
-        default_type_ = integer_field(message);
-        return;
+      }
       default:
         return message.skip();
     }
@@ -111,34 +126,74 @@ class PprofReader {
     return found == table.end() ? pbf_reader() : open_message(found->second);
   }
 
-  void choose_column() {
-    std::vector<std::string> names;
-    std::size_t usual = types_.size() - 1;
-    for (const Integers& type : types_) {
-      if (default_type_ != 0 && type[pprof::value_type::kType] == default_type_) usual = names.size();
-      names.push_back(text(type[pprof::value_type::kType]));
+  /// The format calls these informational, and writers put other things there: microseconds, or a date for a duration.
+  void read_times() {
+    const Nanoseconds time(numbers_[pprof::profile::kTime]);
+    const Nanoseconds duration(numbers_[pprof::profile::kDuration]);
+    if (time > kMaxDuration && time <= Nanoseconds::max() / 2) profile_.started += time;
+    if (duration.count() > 0 && duration < kMaxDuration) profile_.elapsed = duration;
+  }
+
+  pprof::ValueType value_type(const Integers& type) {
+    return {text(type[pprof::value_type::kType]), text(type[pprof::value_type::kUnit])};
+  }
+
+  std::vector<pprof::Column> read_columns() {
+    std::vector<pprof::Column> columns;
+    columns.reserve(types_.size());
+    for (const Integers& type : types_) columns.push_back({value_type(type)});
+    for (const std::string_view sample : samples_) {
+      const std::vector<std::int64_t> values = values_of(open_message(sample));
+      for (std::size_t index = 0; values.size() == columns.size() && index < values.size(); ++index)
+        columns[index].add(values[index]);
     }
-    if (const auto counts = std::ranges::find(names, "samples"); counts != names.end())
-      count_column_ = counts - names.begin();
+    return columns;
+  }
+
+  static std::vector<std::int64_t> values_of(pbf_reader sample) {
+    std::vector<std::int64_t> values;
+    while (sample.next(pprof::sample::kValue)) repeated_field(sample, values, kMaxStackDepth);
+    return values;
+  }
+
+  void choose_column() {
+    const std::vector<pprof::Column> columns = read_columns();
+    std::vector<std::string> names(columns.size());
+    std::ranges::transform(columns, names.begin(), &pprof::Column::type);
+    const std::string preferred = text(numbers_[pprof::profile::kDefaultSampleType]);
+    const auto usual = preferred.empty() ? names.end() - 1 : std::find(names.begin(), names.end() - 1, preferred);
     // The number of samples beside their weight is no second event to tell of.
     std::vector<Warning> unsaid;
-    const bool is_one_event = names.size() == 2 && count_column_;
-    column_ = choose_event(names, usual, options_.event, input_.name(), is_one_event ? unsaid : profile_.warnings);
-    const std::string unit = text(types_[column_][pprof::value_type::kUnit]);
+    const bool is_one_event = names.size() == 2 && columns.front().counts_samples();
+    column_ = choose_event(names, usual - names.begin(), options_.event, input_.name(),
+                           is_one_event ? unsaid : profile_.warnings);
+    const std::string& unit = columns[column_].unit;
     profile_.import_unit = unit == "count" || unit.empty() ? names[column_] : unit;
+    counter_ = {columns, column_, value_type(period_type_), static_cast<double>(numbers_[pprof::profile::kPeriod])};
+  }
+
+  void drop_frames() {
+    const std::string drop = text(numbers_[pprof::profile::kDropFrames]);
+    const std::string keep = text(numbers_[pprof::profile::kKeepFrames]);
+    if (drop.empty()) return;
+    try {
+      const std::vector<bool> to_drop = pprof::frames_to_drop(profile_.stacks.frames(), drop, keep);
+      for (Sample& sample : profile_.samples)
+        sample.stack = profile_.stacks.intern(pprof::pruned(profile_.stacks.stack(sample.stack), to_drop));
+    } catch (const std::runtime_error&) {
+      profile_.warnings.push_back({input_.name() + " asks to leave out the frames that match " + excerpt(drop) +
+                                   ", but that expression cannot be used, so all are shown."});
+    }
   }
 
   void read_sample(pbf_reader message) {
     std::vector<std::int64_t> locations;
-    std::vector<std::int64_t> values;
+    const std::vector<std::int64_t> values = values_of(message);
     Labels labels;
     while (message.next()) {
       switch (message.tag()) {
         case pprof::sample::kLocation:
           repeated_field(message, locations, kMaxStackDepth);
-          break;
-        case pprof::sample::kValue:
-          repeated_field(message, values, kMaxStackDepth);
           break;
         case pprof::sample::kLabel:
           read_label(integers_of(message_field(message)), labels);
@@ -155,7 +210,7 @@ class PprofReader {
       collector_.add({.thread = thread,
                       .stack = intern_stack(locations),
                       .weight = static_cast<double>(values[column_]),
-                      .count = clamped_count(static_cast<double>(values[count_column_.value_or(column_)]))});
+                      .count = counter_.count(values)});
       if (!common_labels_) common_labels_ = labels;
       std::erase_if(*common_labels_, [&](const auto& label) { return labels[label.first] != label.second; });
     }
@@ -163,7 +218,9 @@ class PprofReader {
 
   void read_label(const Integers& label, Labels& labels) {
     const std::int64_t value = label[pprof::label::kText];
-    labels[text(label[pprof::label::kKey])] = value != 0 ? text(value) : std::to_string(label[pprof::label::kNumber]);
+    const std::int64_t number = label[pprof::label::kNumber];
+    if (value == 0 && number == 0) return;  // An empty text looks the same as a zero.
+    labels[text(label[pprof::label::kKey])] = value != 0 ? text(value) : std::to_string(number);
   }
 
   ThreadId take_thread(Labels& labels) {
@@ -174,7 +231,7 @@ class PprofReader {
       return std::string();
     };
     const Thread thread{parse_number<int>(take({"pid"})).value_or(0),
-                        parse_number<int>(take({"tid", "thread_id"})).value_or(0),
+                        parse_number<int>(take({"tid", "thread_id", "thread id"})).value_or(0),
                         take({"thread_name", "thread name", "thread", "comm"})};
     const auto [entry, is_new] = threads_.try_emplace({thread.pid, thread.tid, thread.name}, profile_.threads.size());
     if (is_new) profile_.threads.push_back(thread);
@@ -243,11 +300,12 @@ class PprofReader {
   std::unordered_map<std::int64_t, std::string_view> mappings_;
   std::unordered_map<std::int64_t, std::string_view> locations_;
   std::unordered_map<std::int64_t, std::string_view> functions_;
-  std::int64_t default_type_ = 0;
+  Integers period_type_{};
+  std::array<std::int64_t, pprof::profile::kDocUrl> numbers_{};  ///< By field.
 
   Profile profile_;
   std::size_t column_ = 0;
-  std::optional<std::size_t> count_column_;
+  pprof::SampleCounter counter_;
   SampleCollector collector_;
   std::unordered_map<std::int64_t, std::vector<FrameId>> frames_;
   std::map<std::tuple<int, int, std::string>, ThreadId> threads_;
@@ -262,20 +320,32 @@ bool is_pprof(std::string_view head) {
   if (std::ranges::none_of(head.substr(0, 512), [](char byte) { return static_cast<unsigned char>(byte) < '\t'; }))
     return false;
   constexpr int kEnoughFields = 20;
-  int fields = 0;
+  int known = 0;
+  int unknown = 0;
   try {
-    for (pbf_reader message = open_message(head); fields < kEnoughFields && message.next(); ++fields) {
+    for (pbf_reader message = open_message(head); known < kEnoughFields && message.next(); message.skip()) {
       const bool is_message = message.tag() <= pprof::profile::kString || message.tag() == pprof::profile::kPeriodType;
-      if (message.tag() > pprof::profile::kDocUrl) return fields > 2;
       if (is_message && message.wire_type() != pbf_wire_type::length_delimited) return false;
-      message.skip();
+      ++(message.tag() <= pprof::profile::kDocUrl ? known : unknown);
     }
-  } catch (const protozero::end_of_buffer_exception&) {
-    return true;
+  } catch (const protozero::end_of_buffer_exception&) {  // The head ends within a field.
   } catch (const protozero::exception&) {
     return false;
   }
-  return true;
+  return unknown * 2 <= known;
+}
+
+bool is_legacy_pprof(std::string_view head) {
+  using namespace std::string_view_literals;
+  // The binary CPU profile of gperftools starts with the words 0 and 3.
+  if (head.starts_with("\0\0\0\0\0\0\0\0\3\0\0\0"sv) || head.starts_with("\0\0\0\0\3\0\0\0"sv)) return true;
+  const std::string_view title = trim(take_field(head, '\n'));
+  if (title.find(';') != std::string_view::npos) return false;
+  const auto starts_title = [&](std::string_view start) { return title.starts_with(start); };
+  return title.find(" profile: total ") != std::string_view::npos ||
+         std::ranges::any_of(std::array{"heap profile: ", "heap_v2/", "--- heapz", "--- threadz", "--- contention",
+                                        "--- mutex:", "--- symbol"},
+                             starts_title);
 }
 
 Profile read_pprof(Input& input, const LoadOptions& options) {

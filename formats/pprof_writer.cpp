@@ -3,6 +3,7 @@
 #include <protozero/pbf_writer.hpp>
 
 #include "formats/pprof.h"
+#include "formats/pprof_counts.h"
 #include "formats/pprof_fields.h"
 #include "formats/sample_collector.h"
 #include "libcausal/base/text.h"
@@ -11,12 +12,8 @@
 namespace causal::formats {
 namespace {
 
+using pprof::ValueType;
 using protozero::pbf_writer;
-
-struct ValueType {
-  std::string type;
-  std::string unit;
-};
 
 ValueType value_type_of(const Profile& profile, View view) {
   if (profile.origin != Origin::kImport) {
@@ -34,7 +31,7 @@ class PprofWriter {
  public:
   PprofWriter(const Profile& profile, View view) : profile_(profile), view_(view) { text(""); }
 
-  std::string encode() {
+  EncodedPprof encode() {
     namespace field = pprof::profile;
     const ValueType weight = value_type_of(profile_, view_);
     has_count_column_ = weight.type != "samples";
@@ -49,7 +46,7 @@ class PprofWriter {
     add_samples();
     for (const Warning& warning : profile_.warnings) root_.add_int64(field::kComment, text(warning.message));
     for (const std::string& entry : strings_) root_.add_string(field::kString, entry);
-    return bytes_;
+    return {bytes_, samples_};
   }
 
  private:
@@ -91,6 +88,7 @@ class PprofWriter {
   }
 
   void add_sample(const Sample& sample, std::int64_t value) {
+    ++samples_;
     const std::vector<std::uint64_t> ids = locations(profile_.stacks.stack(sample.stack));
     const std::int64_t values[] = {sample.count, value};
     pbf_writer message(root_, pprof::profile::kSample);
@@ -174,6 +172,7 @@ class PprofWriter {
   const Profile& profile_;
   View view_;
   bool has_count_column_ = false;
+  std::size_t samples_ = 0;
   std::string bytes_;
   pbf_writer root_{bytes_};
   std::vector<std::string> strings_;
@@ -185,8 +184,10 @@ class PprofWriter {
 
 }  // namespace
 
+EncodedPprof encode_pprof(const Profile& profile, View view) { return PprofWriter(profile, view).encode(); }
+
 void write_pprof(const Profile& profile, View view, std::ostream& out) {
-  out << gzip(PprofWriter(profile, view).encode());
+  out << gzip(encode_pprof(profile, view).bytes);
 }
 
 }  // namespace causal::formats

@@ -52,6 +52,11 @@ TextFormat recognise_text(std::string_view head) {
 void refuse_known_strangers(std::string_view head) {
   if (head.starts_with("PERFILE2"))
     throw Error("it is perf's own file.\n  Read its text: perf script -i FILE | causal ... -");
+  if (is_legacy_pprof(head)) {
+    throw Error(
+        "it is in one of pprof's older forms, which hold addresses.\n  Convert it: pprof -proto PROGRAM FILE | causal "
+        "... -");
+  }
   if (head.starts_with("\177ELF"))
     throw Error("it is a program, not a profile.\n  Profile it with `causal run` or `causal record`.");
   for (const std::string_view magic : {"\x28\xb5\x2f\xfd", "\3757zXZ", "BZh91", "PK\3\4"}) {

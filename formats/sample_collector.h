@@ -34,12 +34,7 @@ class SampleCollector {
     if (!keep_times_) {
       const auto [entry, is_new] =
           index_.try_emplace(std::uint64_t{sample.thread} << 32 | sample.stack, samples_.size());
-      if (!is_new) {
-        Sample& sum = samples_[entry->second];
-        sum.weight += sample.weight;
-        sum.count = clamped_count(static_cast<double>(sum.count) + sample.count);
-        return;
-      }
+      if (!is_new) return add_to(samples_[entry->second], sample);
     }
     samples_.push_back(sample);
   }

@@ -5,6 +5,7 @@
 #include <boost/json/value.hpp>
 #include <cmath>
 #include <map>
+#include <set>
 #include <utility>
 
 #include "libcausal/base/error.h"
@@ -22,11 +23,27 @@ constexpr int kProfilerProcess = 1 << 23;
 std::string trace_string(std::string_view text) {
   return boost::json::serialize(boost::json::value(escape_unsafe(text)));
 }
-std::string trace_time(Nanoseconds time) { return plain_number(static_cast<double>(time.count()) / 1000); }
+
+/// Whole, since a reader that rounds fractions can end a slice after its parent. Perfetto drops what lies before zero,
+/// as a wait that began in an earlier file does.
+std::int64_t trace_time(Nanoseconds time) {
+  return std::chrono::round<std::chrono::microseconds>(std::max(time, Nanoseconds())).count();
+}
+
+/// Slices of one track must nest, so threads that have no id, or share one, are given another.
+std::vector<Thread> tracks_of(std::vector<Thread> threads) {
+  std::set<int> taken;
+  int spare_id = kProfilerProcess;
+  for (Thread& thread : threads) {
+    if (thread.tid <= 0 || !taken.insert(thread.tid).second) thread.tid = ++spare_id;
+  }
+  return threads;
+}
 
 class TraceWriter {
  public:
-  TraceWriter(const Profile& profile, std::ostream& out) : profile_(profile), out_(out) {}
+  TraceWriter(const Profile& profile, std::ostream& out)
+      : profile_(profile), out_(out), tracks_(tracks_of(profile.threads)) {}
 
   void write(View view, bool without_samples) {
     out_ << R"({"displayTimeUnit":"ms","traceEvents":[)";
@@ -37,7 +54,7 @@ class TraceWriter {
     for (ThreadId id = 0; id < by_thread.size(); ++id) {
       if (by_thread[id].empty()) continue;
       std::ranges::stable_sort(by_thread[id], {}, &Sample::time);
-      const Thread& thread = profile_.threads[id];
+      const Thread& thread = tracks_[id];
       name_track(thread);
       by_thread[id][0]->activity == Activity::kAllocation ? write_allocations(thread, by_thread[id])
                                                           : write_slices(thread, by_thread[id]);
@@ -51,16 +68,22 @@ class TraceWriter {
  private:
   struct Slice {
     std::string_view name;
-    Nanoseconds begin;
     bool is_wait = false;
+    Nanoseconds begin{};
+    Nanoseconds end{};
   };
 
   /// Leaves the event open for more members.
   std::ostream& event(char phase, std::string_view name, const Thread& thread, Nanoseconds time) {
-    // Perfetto drops what lies before zero, as a wait that began in an earlier file does.
     return out_ << std::exchange(separator_, ",\n") << R"({"ph":")" << phase << R"(","name":)" << trace_string(name)
-                << R"(,"pid":)" << thread.pid << R"(,"tid":)" << thread.tid << R"(,"ts":)"
-                << trace_time(std::max(time, Nanoseconds()));
+                << R"(,"pid":)" << thread.pid << R"(,"tid":)" << thread.tid << R"(,"ts":)" << trace_time(time);
+  }
+
+  void write_slice(std::string_view name, std::string_view category, const Thread& thread, Nanoseconds begin,
+                   Nanoseconds end) {
+    if (trace_time(end) <= trace_time(begin)) return;
+    event('X', name, thread, begin) << R"(,"dur":)" << trace_time(end) - trace_time(begin) << R"(,"cat":")" << category
+                                    << "\"}";
   }
 
   void name_track(const Thread& thread) {
@@ -77,17 +100,21 @@ class TraceWriter {
     return {sample.time, next == nullptr ? sample.time + length : std::min(sample.time + length, next->time)};
   }
 
-  /// Samples in a row that share their outer frames share those frames' slices.
+  /// Perfetto nests slices of equal times in the order of the file, so callers come first.
   void write_slices(const Thread& thread, const std::vector<const Sample*>& samples) {
-    std::vector<Slice> open;
+    for (const Slice& slice : slices_of(samples)) {
+      write_slice(slice.is_wait ? "[" + std::string(slice.name) + "]" : std::string(slice.name),
+                  slice.is_wait ? "wait" : "function", thread, slice.begin, slice.end);
+    }
+  }
+
+  /// In the order in which they open. Samples in a row that share their outer frames share those frames' slices.
+  [[nodiscard]] std::vector<Slice> slices_of(const std::vector<const Sample*>& samples) const {
+    std::vector<Slice> slices;
+    std::vector<std::size_t> open;
     Nanoseconds cursor{};
     const auto close_down_to = [&](std::size_t depth) {
-      for (; open.size() > depth; open.pop_back()) {
-        const Slice& slice = open.back();
-        event('X', slice.is_wait ? "[" + std::string(slice.name) + "]" : std::string(slice.name), thread, slice.begin)
-            << R"(,"dur":)" << trace_time(cursor - slice.begin) << R"(,"cat":")"
-            << (slice.is_wait ? "wait" : "function") << "\"}";
-      }
+      for (; open.size() > depth; open.pop_back()) slices[open.back()].end = cursor;
     };
     for (std::size_t index = 0; index < samples.size(); ++index) {
       const Sample& sample = *samples[index];
@@ -98,17 +125,26 @@ class TraceWriter {
         close_down_to(0);
         cursor = begin;
       }
-      std::vector<Slice> wanted;
-      for (const FrameId frame : profile_.stacks.stack(sample.stack))
-        wanted.push_back({profile_.stacks.frame(frame).function, cursor});
-      if (is_off_cpu(sample.activity)) wanted.push_back({activity_label(sample.activity), cursor, true});
-      if (wanted.empty()) wanted.push_back({kUnknownName, cursor});
-      const auto differs = std::ranges::mismatch(open, wanted, {}, &Slice::name, &Slice::name).in2;
-      close_down_to(differs - wanted.begin());
-      open.insert(open.end(), differs, wanted.end());
+      const std::vector<Slice> wanted = levels_of(sample);
+      const auto name_of = [&](std::size_t slice) { return slices[slice].name; };
+      auto level = std::ranges::mismatch(open, wanted, {}, name_of, &Slice::name).in2;
+      for (close_down_to(level - wanted.begin()); level != wanted.end(); ++level) {
+        open.push_back(slices.size());
+        slices.push_back({level->name, level->is_wait, cursor});
+      }
       cursor = end;
     }
     close_down_to(0);
+    return slices;
+  }
+
+  [[nodiscard]] std::vector<Slice> levels_of(const Sample& sample) const {
+    std::vector<Slice> levels;
+    for (const FrameId frame : profile_.stacks.stack(sample.stack))
+      levels.push_back({profile_.stacks.frame(frame).function});
+    if (is_off_cpu(sample.activity)) levels.push_back({activity_label(sample.activity), true});
+    if (levels.empty()) levels.push_back({kUnknownName});
+    return levels;
   }
 
   void write_allocations(const Thread& thread, const std::vector<const Sample*>& samples) {
@@ -123,7 +159,7 @@ class TraceWriter {
     std::size_t id = 0;
     for (const Request& request : profile_.requests) {
       const std::string& name = profile_.points[request.point].name;
-      const Thread& thread = profile_.threads[request.begin_thread];
+      const Thread& thread = tracks_[request.begin_thread];
       event('b', name, thread, request.begin) << R"(,"cat":"request","id":)" << ++id << '}';
       event('e', name, thread, request.end) << R"(,"cat":"request","id":)" << id << '}';
     }
@@ -142,14 +178,14 @@ class TraceWriter {
 
   void write_experiments() {
     for (const Pair& pair : profile_.pairs) {
-      event('X', profile_.targets[pair.target].name + " " + std::to_string(pair.speedup) + "% faster", own_track_,
-            pair.experiment.start)
-          << R"(,"dur":)" << trace_time(pair.experiment.real_time) << R"(,"cat":"experiment"})";
+      write_slice(profile_.targets[pair.target].name + " " + std::to_string(pair.speedup) + "% faster", "experiment",
+                  own_track_, pair.experiment.start, pair.experiment.start + pair.experiment.real_time);
     }
   }
 
   const Profile& profile_;
   std::ostream& out_;
+  const std::vector<Thread> tracks_;
   const Thread own_track_{kProfilerProcess, kProfilerProcess, "causal"};
   const char* separator_ = "\n";
 };

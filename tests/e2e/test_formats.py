@@ -9,6 +9,7 @@ import pty
 import re
 import shutil
 import subprocess
+import sys
 from pathlib import Path
 
 import pytest
@@ -56,10 +57,42 @@ def test_csv_has_stacks_or_curves(causal):
 def test_trace_joins_samples_into_nested_slices(causal):
     text = perf_text((1.000, "a"), (1.001, "a"), (1.002, "b"), (1.500, "a"))
     events = json.loads(causal("export", "--format", "trace", "-", input=text).stdout)["traceEvents"]
-    slices = sorted((round(one["ts"]), one["name"], round(one["dur"])) for one in events if one["ph"] == "X")
-    assert slices == [(0, "a", 2000), (0, "main", 3000), (2000, "b", 1000), (500000, "a", 1000), (500000, "main", 1000)]
+    # In the file's order, which is how Perfetto nests slices of equal times.
+    slices = [(one["ts"], one["name"], one["dur"]) for one in events if one["ph"] == "X"]
+    assert slices == [(0, "main", 3000), (0, "a", 2000), (2000, "b", 1000), (500000, "main", 1000), (500000, "a", 1000)]
     names = {one["name"] for one in json.loads(causal("export", "--format", "trace", EXAMPLE).stdout)["traceEvents"]}
     assert names >= {"[lock]", "order", "sale"}
+
+
+def test_trace_gives_threads_without_ids_a_track_each(causal):
+    text = "".join(f"{name} 1.000{n}00: 1000000 cpu-clock:\n\t10 work (/srv)\n\n" for n, name in enumerate("xy"))
+    events = json.loads(causal("export", "--format", "trace", "-", input=text).stdout)["traceEvents"]
+    assert len({one["tid"] for one in events if one["ph"] == "X"}) == 2
+
+
+def test_pyroscope_export_says_what_it_left_out_and_keeps_the_total(causal, tmp_path):
+    (tmp_path / "wide").write_text("main;hot 50000\n" + "".join(f"main;f{n // 200};g{n} 1\n" for n in range(20000)))
+    done = causal("export", "--format", "pyroscope", "--output", "wide.pb.gz", "wide")
+    assert "[other]" in done.stderr
+    assert causal.folded("wide.pb.gz") == {"main;hot": 50000, **{f"main;f{n};[other]": 200 for n in range(100)}}
+
+
+def test_a_folder_takes_memory_for_its_distinct_stacks(causal, tmp_path):
+    (tmp_path / "perf.txt").write_text(perf_text(*((tick / 100, f"f{tick}" + "x" * 2000) for tick in range(200))))
+    # In a small process, since a child's peak starts at its parent's.
+    measure = "import os, sys; print(os.wait4(os.spawnv(os.P_NOWAIT, sys.argv[1], sys.argv[1:]), 0)[2].ru_maxrss)"
+
+    def peak_kilobytes(files, *options):
+        folder = tmp_path / f"{files}{len(options)}"
+        folder.mkdir()
+        for index in range(files):
+            (folder / str(index)).hardlink_to(tmp_path / "perf.txt")
+        command = [sys.executable, "-c", measure, causal.path, "export", "--format", "folded", *options, folder]
+        *stacks, peak = subprocess.run(command, capture_output=True, text=True, check=True).stdout.splitlines()
+        assert [int(line.split()[1]) for line in stacks] == [files * 1000000] * 200
+        return int(peak)
+
+    assert max(peak_kilobytes(100), peak_kilobytes(100, "--until", "10s")) < 2 * peak_kilobytes(3)
 
 
 def test_output_never_replaces_a_profile_nor_survives_a_failure(causal, tmp_path, sides):
@@ -139,10 +172,11 @@ def test_fresh_perf_script_text_has_perfs_own_total(causal, tmp_path):
         return subprocess.run(["perf", *arguments], cwd=tmp_path, capture_output=True, text=True, check=False)
 
     count = "i=0; while [ $i -lt 100000 ]; do i=$((i+1)); done"
-    if perf("record", "-o", "data", "-N", "-g", "-e", "cpu-clock:u", "--", "sh", "-c", count).returncode != 0:
+    if perf("record", "-o", "data", "-N", "-g", "-d", "-e", "cpu-clock:u", "--", "sh", "-c", count).returncode != 0:
         pytest.skip("perf events are forbidden here")
     total = sum(map(int, perf("script", "-i", "data", "-F", "period").stdout.split()))
-    for options in ([], ["--header", "-F", "+pid", "--ns"], ["-G"], ["-F", "-time"], ["--show-mmap-events"]):
+    fields = [["-L"], ["-G", "-F", "+addr"], ["-F", "comm,period,ip,sym"], ["-G", "-F", "comm,period,ip,sym"]]
+    for options in ([], ["--header", "-F", "+pid", "--ns"], ["-G"], ["-F", "-time"], ["--show-mmap-events"], *fields):
         (tmp_path / "perf.txt").write_text(perf("script", "-i", "data", *options).stdout)
         stacks = causal.folded("perf.txt")
         assert sum(stacks.values()) == total > 0, options

@@ -74,5 +74,18 @@ TEST(Coz, ExportKeepsRatesAndLatency) {
   EXPECT_EQ(pair.baseline.readings.at(1).in_flight, 10ms);
 }
 
+TEST(Coz, ALatencyIsExportedAsJsonWhereTheViewerKeepsItsFraction) {
+  Profile profile = example_profile();
+  profile.points[1].name = profile.points[0].name;
+  std::ostringstream text;
+  write_coz(profile, text);
+  EXPECT_THAT(text.str(), HasSubstr(R"-({"type":"latency-point","name":"sale (latency)","arrivals":2,"departures":2,)-"
+                                    R"("difference":0.375})"));
+  profile.points[1].kind = PointKind::kThroughput;
+  text.str("");
+  write_coz(profile, text);
+  EXPECT_THAT(text.str(), HasSubstr("experiment\tselected=src/shop.cpp:5\tspeedup=0.50\tduration=16000000\t"));
+}
+
 }  // namespace
 }  // namespace causal::formats

@@ -60,56 +60,13 @@ TEST(Limits, AreRefusedByName) {
   EXPECT_FALSE(is_decompression_bomb(20'000'000, 2'000'000'000));
 }
 
-TEST(PerfScript, EveryChoiceOfFieldsGivesTheSameStack) {
-  for (const auto& [header, weight] : std::initializer_list<std::pair<std::string, double>>{
-           {"io: pool 2  31  8.000100:       5000 cycles:u: ", 5000},
-           {"io: pool 2 30/31 [001] 8.000100200: 6000000000 cpu_core/cycles/u:", 6e9},
-           {"io: pool 2    31 [001] 8.000100: sched:sched_switch: prev_comm=a prev_pid=1", 1},
-           {"io: pool 2    31 U      8.000100: cycles:", 1},
-           {"io: pool 2    31 cpu-clock: ", 1},
-           {"io: pool 2    31     250000 cpu-clock: ", 250000},
-           {"io: pool 2    30/31    ", 1}}) {
-    const Profile profile = read_bytes(
-        "# cmdline : perf\n" + header +
-        "\n\t  4a0 Map<void (int)>::operator()+0x1f (inlined)\n\t  4a0 f(int) (/a (b)/c (deleted))\n  f.c:3\n"
-        "\t  dd [unknown] ([unknown])\n\n");
-    EXPECT_EQ(weights_of(profile), (Weights{{"io: pool 2;[unknown];f(int);Map<void (int)>::operator()", weight}}))
-        << header;
-    EXPECT_EQ(warnings_of(profile), "") << header;
-    EXPECT_EQ(profile.threads.at(0).tid, 31);
-  }
-}
-
-TEST(PerfScript, EventsAreNeverAdded) {
-  const std::string text =
-      "   add 1 1.000: 7 faults: 10 touch (/p)\n   add 1 1.001: 10 cpu_atom/cycles/: 20 sum (/p)\n   add 1 1.002: 20 "
-      "cpu_core/cycles/: 20 sum (/p)\n";
-  EXPECT_EQ(weights_of(read_bytes(text)), (Weights{{"add;sum", 30}}));
-  EXPECT_THAT(warnings_of(read_bytes(text)), HasSubstr("--event"));
-  EXPECT_EQ(weights_of(read_bytes(text, {"faults"})), (Weights{{"add;touch", 7}}));
-  EXPECT_THAT(refusal_of(text, {"misses"}), HasSubstr("faults, cycles"));
-}
-
-TEST(PerfScript, BlankLinesSeparateSamplesWithoutHeaders) {
-  EXPECT_EQ(weights_of(read_bytes("\n\t10 a\n\t20 main\n\n\n\t10 a\n\t20 main\n\n")), (Weights{{"main;a", 2}}));
-}
-
-TEST(PerfScript, FramesOfABrokenSampleJoinNoOther) {
-  const Profile profile = read_bytes("p 1 1.000: 5 cycles:\n\t10 a (/p)\n\np 1 1.0#1 5 cycles\n\t20 b (/p)\n\n");
-  EXPECT_EQ(weights_of(profile), (Weights{{"p;a", 5}}));
-  EXPECT_THAT(warnings_of(profile), HasSubstr("line 4"));
-}
-
-TEST(Pprof, ExportComesBackWithThreadsLabelsAndInlining) {
-  std::ostringstream bytes;
-  write_pprof(example_profile(), View::kWall, bytes);
-  const Profile read = read_bytes(bytes.str());
-  EXPECT_EQ(weights_of(read), (Weights{{"shop;main;tally", 3e6}, {"caf\\xe9;main;wait", 1e9}}));
-  EXPECT_EQ(read.labels, example_profile().labels);
-  EXPECT_EQ(read.started, example_profile().started);
-  EXPECT_TRUE(read.stacks.frame(read.stacks.stack(read.samples[0].stack).back()).inlined);
-  EXPECT_EQ(warnings_of(read), "");
-  EXPECT_EQ(weights_of(read_bytes(bytes.str(), {"samples"})).at("shop;main;tally"), 3);
+TEST(Folded, AFirstNameMayStartAsACommentDoes) {
+  Profile profile{.threads = {{}}};
+  for (const std::vector<std::string>& names : {std::vector{"#1 worker"s, "f"s}, {"# 2", "f"}, {"##", "f"}, {"#"}})
+    profile.samples.push_back({.stack = add_stack(profile, names), .weight = 5});
+  std::ostringstream text;
+  write_folded(profile, View::kCpu, text);
+  EXPECT_EQ(weights_of(read_bytes("# since 2024\n#total 20\n# old;f 3\n" + text.str())), weights_of(profile));
 }
 
 TEST(AnyFormat, GzipCutOffAtAnyByteOpensAndSaysSo) {

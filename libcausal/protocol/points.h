@@ -9,7 +9,7 @@
 
 namespace causal::protocol {
 
-enum PointTag : std::uint8_t { kThroughputPoint, kLatencyPoint };
+enum PointTag : std::uint8_t { kThroughputPoint, kLatencyPoint, kProbePoint };
 
 /// The two words of Coz's counter. Programs increment the first themselves.
 struct Counter {
@@ -80,6 +80,11 @@ struct PointBoard {
   /// One request in this many plus one is recorded, so that a busy server does not flood the rings.
   std::atomic<std::uint32_t> requests_skipped;
   OpenRequest open_requests[kMaxOpenRequests];
+
+  [[nodiscard]] bool has_edge_come() const {
+    const std::uint64_t wanted = edge.wanted.load(kRelaxed);
+    return wanted != 0 && counters[edge.point.load(kRelaxed) % kMaxPoints].visits.count.load(kRelaxed) >= wanted;
+  }
 
   /// Answers the edge if its visit has come.
   void watch_edge(Nanos now) {

@@ -6,8 +6,16 @@ find_package(ZLIB REQUIRED)
 find_path(PROTOZERO_INCLUDE_DIR protozero/pbf_reader.hpp REQUIRED)
 find_package(PkgConfig REQUIRED)
 pkg_check_modules(LIBDW REQUIRED IMPORTED_TARGET GLOBAL libdw libelf)
-pkg_check_modules(LIBELFIN REQUIRED IMPORTED_TARGET GLOBAL libelf++)
+pkg_check_modules(DECOMPRESSORS REQUIRED IMPORTED_TARGET GLOBAL liblzma libzstd)
 pkg_check_modules(CAPSTONE REQUIRED IMPORTED_TARGET GLOBAL capstone)
+
+# Debian 13 has no libelfin.
+pkg_search_module(ELF_READER REQUIRED IMPORTED_TARGET GLOBAL libelf++ libelf)
+if(ELF_READER_MODULE_NAME STREQUAL libelf++)
+  set(CAUSAL_ELF_READER libelfin)
+else()
+  set(CAUSAL_ELF_READER libelf)
+endif()
 
 find_library(IBERTY_LIBRARY NAMES iberty_pic iberty REQUIRED)
 add_library(Iberty::demangle UNKNOWN IMPORTED GLOBAL)

@@ -15,7 +15,7 @@ CozRecord::CozRecord(std::string_view line) { line.starts_with('{') ? parse_json
 void CozRecord::parse_json(std::string_view line) {
   boost::json::parse_options options;
   options.allow_invalid_utf8 = true;
-  boost::json::error_code error;
+  boost::system::error_code error;
   const boost::json::value record = boost::json::parse({line.data(), line.size()}, error, {}, options);
   if (error) throw Error("it is not JSON (" + error.message() + ")");
   for (const auto& field : record.get_object()) {

@@ -1,1 +1,6 @@
-causal_layer(USES libcausal/protocol libcausal/profile LINKS PkgConfig::LIBDW PkgConfig::LIBELFIN PkgConfig::CAPSTONE Iberty::demangle)
+causal_layer(USES libcausal/protocol libcausal/profile LINKS PkgConfig::LIBDW PkgConfig::CAPSTONE PkgConfig::DECOMPRESSORS
+             Iberty::demangle Threads::Threads)
+
+add_library(elf_reader STATIC elf_readers/${CAUSAL_ELF_READER}.cpp)
+target_link_libraries(elf_reader PRIVATE causal_settings PkgConfig::ELF_READER)
+target_link_libraries(libcausal_symbols PRIVATE elf_reader)

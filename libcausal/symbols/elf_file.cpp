@@ -8,8 +8,6 @@
 #include <unistd.h>
 
 #include <algorithm>
-#include <elf/elf++.hh>
-#include <list>
 
 #include "libcausal/symbols/byte_reader.h"
 #include "libcausal/symbols/matches.h"
@@ -17,31 +15,18 @@
 namespace causal::symbols {
 namespace {
 
-class CopyingLoader : public elf::loader {
- public:
-  explicit CopyingLoader(const ElfFile& file) : file_(file) {}
-
-  const void* load(off_t offset, std::size_t size) override {
-    std::string& piece = pieces_.emplace_back(file_.read(offset, size));
-    if (piece.size() != size) throw elf::format_error("the file ends early");
-    // libelfin reads a whole entry even where a damaged header gives the table a shorter one.
-    piece.append(sizeof(Elf64_Shdr), '\0');
-    return piece.data();
+std::vector<AddressRange> code_of(const ElfHeaders& headers) {
+  std::vector<AddressRange> code;
+  for (const ElfSection& section : headers.sections) {
+    if ((section.flags & SHF_EXECINSTR) != 0) code.push_back({section.address, section.address + section.size});
   }
-
- private:
-  const ElfFile& file_;
-  std::list<std::string> pieces_;
-};
-
-/// libelfin's sections and segments share ownership of the file that owns them; this breaks that cycle.
-struct ParsedElf : elf::elf {
-  explicit ParsedElf(const ElfFile& file) : ::elf::elf(std::make_shared<CopyingLoader>(file)) {}
-  ~ParsedElf() {
-    const_cast<std::vector<::elf::section>&>(sections()).clear();
-    const_cast<std::vector<::elf::segment>&>(segments()).clear();
+  if (!code.empty()) return merged(code);
+  for (const ElfSegment& segment : headers.segments) {
+    if (segment.type != PT_LOAD || (segment.flags & PF_X) == 0) continue;
+    code.push_back({std::max(segment.address, sizeof(Elf64_Ehdr)), segment.address + segment.size});
   }
-};
+  return merged(code);
+}
 
 std::string hexadecimal_bytes(std::string_view bytes) {
   std::string text;
@@ -59,9 +44,13 @@ std::unique_ptr<ElfFile> ElfFile::open(const std::string& path) {
 std::unique_ptr<ElfFile> ElfFile::open_vdso() {
   const auto* header = reinterpret_cast<const Elf64_Ehdr*>(getauxval(AT_SYSINFO_EHDR));
   if (header == nullptr) return nullptr;
-  const int copy = memfd_create("vdso", MFD_CLOEXEC);
+  return of_bytes({reinterpret_cast<const char*>(header), header->e_shoff + header->e_shnum * header->e_shentsize});
+}
+
+std::unique_ptr<ElfFile> ElfFile::of_bytes(std::string_view bytes) {
+  const int copy = memfd_create("elf", MFD_CLOEXEC);
   // A failure leaves a file that is not ELF.
-  [[maybe_unused]] const auto written = write(copy, header, header->e_shoff + header->e_shnum * header->e_shentsize);
+  [[maybe_unused]] const auto written = write(copy, bytes.data(), bytes.size());
   return adopt(copy);
 }
 
@@ -71,57 +60,30 @@ std::unique_ptr<ElfFile> ElfFile::adopt(int descriptor) {
   struct stat status {};
   if (fstat(descriptor, &status) != 0 || !S_ISREG(status.st_mode)) return nullptr;
   file->size_ = status.st_size;
-  try {
-    file->read_headers();
-  } catch (const std::exception&) {
-    if (file->segments_.empty()) return nullptr;  // Damaged sections alone do not stop a program from running.
-  }
-  if (file->code_.empty()) {
-    for (const Segment& segment : file->segments_) {
-      if (segment.type != PT_LOAD || (segment.flags & PF_X) == 0) continue;
-      file->code_.push_back({std::max(segment.address, sizeof(Elf64_Ehdr)), segment.address + segment.size});
-    }
-  }
-  file->code_ = merged(file->code_);
+  file->headers_ = read_elf_headers(descriptor);
+  if (!file->headers_.is_elf) return nullptr;
+  file->code_ = code_of(file->headers_);
   return file;
 }
 
 ElfFile::~ElfFile() { close(descriptor_); }
 
-void ElfFile::read_headers() {
-  const ParsedElf parsed(*this);
-  is_64_bit_ = parsed.get_hdr().ei_class == elf::elfclass::_64;
-  machine_ = parsed.get_hdr().machine;
-  for (const elf::segment& segment : parsed.segments()) {
-    const auto& header = segment.get_hdr();
-    segments_.push_back({static_cast<std::uint32_t>(header.type), static_cast<std::uint32_t>(header.flags),
-                         header.vaddr, header.offset, header.filesz});
-  }
-  for (const elf::section& section : parsed.sections()) {
-    const auto& header = section.get_hdr();
-    const bool is_code = (static_cast<std::uint64_t>(header.flags) & SHF_EXECINSTR) != 0;
-    const std::uint64_t size = header.type == elf::sht::nobits ? 0 : header.size;
-    sections_.push_back({section.get_name(), is_code, header.addr, header.offset, size, header.entsize});
-    if (is_code) code_.push_back({header.addr, header.addr + header.size});
-  }
-}
-
 bool ElfFile::is_native() const {
 #if defined(__x86_64__)
-  return is_64_bit_ && machine_ == EM_X86_64;
+  return is_64_bit() && machine() == EM_X86_64;
 #elif defined(__aarch64__)
-  return is_64_bit_ && machine_ == EM_AARCH64;
+  return is_64_bit() && machine() == EM_AARCH64;
 #endif
 }
 
 const ElfFile::Segment* ElfFile::segment(std::uint32_t type) const {
-  const auto found = std::ranges::find(segments_, type, &Segment::type);
-  return found == segments_.end() ? nullptr : &*found;
+  const auto found = std::ranges::find(segments(), type, &Segment::type);
+  return found == segments().end() ? nullptr : &*found;
 }
 
 const ElfFile::Section* ElfFile::section(std::string_view name) const {
-  const auto found = std::ranges::find(sections_, name, &Section::name);
-  return found == sections_.end() || found->size == 0 ? nullptr : &*found;
+  const auto found = std::ranges::find(headers_.sections, name, &Section::name);
+  return found == headers_.sections.end() || found->size == 0 || found->type == SHT_NOBITS ? nullptr : &*found;
 }
 
 bool ElfFile::is_code(std::uint64_t address) const {
@@ -137,7 +99,7 @@ std::string ElfFile::read(std::uint64_t offset, std::uint64_t size) const {
 }
 
 std::string ElfFile::read_at_address(std::uint64_t address, std::uint64_t size) const {
-  for (const Segment& segment : segments_) {
+  for (const Segment& segment : segments()) {
     const std::uint64_t inside = address - segment.address;
     if (segment.type != PT_LOAD || inside >= segment.size) continue;
     return read(segment.offset + inside, std::min(size, segment.size - inside));
@@ -151,30 +113,17 @@ std::string ElfFile::read_section(std::string_view name) const {
 }
 
 std::vector<ElfFile::Symbol> ElfFile::symbols(const std::string& table) const {
-  std::vector<Symbol> symbols;
   const Section* found = section(table);
-  if (found == nullptr || !is_64_bit_ || found->size % sizeof(Elf64_Sym) != 0) return symbols;
-  try {
-    const ParsedElf parsed(*this);
-    const elf::section& entries = parsed.sections().at(found - sections_.data());
-    if (entries.get_hdr().link >= sections_.size()) return symbols;
-    for (const elf::sym& symbol : entries.as_symtab()) {
-      const auto& data = symbol.get_data();
-      const std::string_view name = symbol.get_name(nullptr);
-      symbols.push_back({std::string(name.substr(0, name.find('@'))), data.value, data.size,
-                         data.type() == elf::stt::func, static_cast<int>(data.shnxd) != SHN_UNDEF,
-                         data.binding() == elf::stb::local});
-    }
-  } catch (const std::exception&) {
-    // The symbols before the damage are still good.
-  }
+  if (found == nullptr || !is_64_bit()) return {};
+  std::vector<Symbol> symbols = read_elf_symbols(descriptor_, found - headers_.sections.data());
+  for (Symbol& symbol : symbols) symbol.name.resize(std::min(symbol.name.find('@'), symbol.name.size()));
   return symbols;
 }
 
 ElfFile::Dynamic ElfFile::dynamic() const {
   Dynamic result;
   const Segment* found = segment(PT_DYNAMIC);
-  if (found == nullptr || !is_64_bit_) return result;
+  if (found == nullptr || !is_64_bit()) return result;
   const std::string bytes = read(found->offset, found->size);
   std::vector<Elf64_Dyn> entries;
   for (ByteReader reader(bytes); !reader.done();) entries.push_back(reader.read<Elf64_Dyn>());
@@ -197,7 +146,7 @@ ElfFile::Dynamic ElfFile::dynamic() const {
 
 std::string ElfFile::build_id() const {
   const auto padding = [](std::uint32_t size) { return -size % 4; };
-  for (const Segment& segment : segments_) {
+  for (const Segment& segment : segments()) {
     if (segment.type != PT_NOTE) continue;
     const Section* own_section = section(".note.gnu.build-id");  // A debug file's segments keep stale offsets.
     const std::string notes =

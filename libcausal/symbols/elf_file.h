@@ -7,35 +7,16 @@
 #include <vector>
 
 #include "libcausal/base/code_address.h"
+#include "libcausal/symbols/elf_tables.h"
 
 namespace causal::symbols {
 
 /// An open ELF file. It is read, never mapped, so that its truncation cannot kill us. What is damaged reads as empty.
 class ElfFile {
  public:
-  struct Segment {
-    std::uint32_t type;
-    std::uint32_t flags;
-    std::uint64_t address;
-    std::uint64_t offset;
-    std::uint64_t size;  ///< In the file.
-  };
-  struct Section {
-    std::string name;
-    bool is_code;
-    std::uint64_t address;
-    std::uint64_t offset;
-    std::uint64_t size;  ///< In the file.
-    std::uint64_t entry_size;
-  };
-  struct Symbol {
-    std::string name;  ///< Without a version.
-    std::uint64_t address;
-    std::uint64_t size;
-    bool is_function;
-    bool is_defined;
-    bool is_local;
-  };
+  using Segment = ElfSegment;
+  using Section = ElfSection;
+  using Symbol = ElfSymbol;
   struct Dynamic {
     std::string soname;
     std::string rpath;
@@ -46,6 +27,7 @@ class ElfFile {
   /// Null if the file cannot be read or is not ELF.
   static std::unique_ptr<ElfFile> open(const std::string& path);
   static std::unique_ptr<ElfFile> adopt(int descriptor);
+  static std::unique_ptr<ElfFile> of_bytes(std::string_view bytes);
   /// Ours, which is that of every 64-bit process on this kernel.
   static std::unique_ptr<ElfFile> open_vdso();
 
@@ -55,11 +37,11 @@ class ElfFile {
 
   [[nodiscard]] int descriptor() const { return descriptor_; }
   [[nodiscard]] std::uint64_t size() const { return size_; }
-  [[nodiscard]] bool is_64_bit() const { return is_64_bit_; }
-  [[nodiscard]] std::uint16_t machine() const { return machine_; }
+  [[nodiscard]] bool is_64_bit() const { return headers_.is_64_bit; }
+  [[nodiscard]] std::uint16_t machine() const { return headers_.machine; }
   /// Whether it is built for the processor and word size that we are.
   [[nodiscard]] bool is_native() const;
-  [[nodiscard]] const std::vector<Segment>& segments() const { return segments_; }
+  [[nodiscard]] const std::vector<Segment>& segments() const { return headers_.segments; }
   [[nodiscard]] const Segment* segment(std::uint32_t type) const;
   [[nodiscard]] const Section* section(std::string_view name) const;
   /// False also for the addresses near zero that linkers give to discarded code.
@@ -70,7 +52,7 @@ class ElfFile {
   [[nodiscard]] std::string read_at_address(std::uint64_t address, std::uint64_t size) const;
   [[nodiscard]] std::string read_section(std::string_view name) const;
 
-  /// The entries of `.symtab` or `.dynsym`, in order.
+  /// The entries of `.symtab` or `.dynsym`, in order, named without their versions.
   [[nodiscard]] std::vector<Symbol> symbols(const std::string& table) const;
   [[nodiscard]] Dynamic dynamic() const;
   /// Hexadecimal; empty if the linker left none.
@@ -78,14 +60,10 @@ class ElfFile {
 
  private:
   explicit ElfFile(int descriptor) : descriptor_(descriptor) {}
-  void read_headers();
 
   int descriptor_;
   std::uint64_t size_ = 0;
-  bool is_64_bit_ = false;
-  std::uint16_t machine_ = 0;
-  std::vector<Segment> segments_;
-  std::vector<Section> sections_;
+  ElfHeaders headers_;
   std::vector<AddressRange> code_;
 };
 

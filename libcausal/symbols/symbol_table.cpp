@@ -56,7 +56,7 @@ std::vector<ElfFile::Symbol> defined_functions(const ElfFile& file, const ElfFil
   if (symbols.empty() && debug_file != nullptr) symbols = debug_file->symbols(".symtab");
   for (ElfFile::Symbol& symbol : file.symbols(".dynsym")) symbols.push_back(std::move(symbol));
   std::erase_if(symbols, [&](const ElfFile::Symbol& symbol) {
-    return !symbol.is_function || !symbol.is_defined || symbol.name.empty() || !file.is_code(symbol.address);
+    return symbol.type != STT_FUNC || !symbol.is_defined || symbol.name.empty() || !file.is_code(symbol.address);
   });
   // The index prefers the last of several aliases: `malloc` must come after `__libc_malloc`.
   const auto order = [](const ElfFile::Symbol& symbol) {

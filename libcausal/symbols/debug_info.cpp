@@ -1,44 +1,18 @@
 #include "libcausal/symbols/debug_info.h"
 
 #include <dwarf.h>
-#include <gelf.h>
 
 #include "libcausal/symbols/names.h"
 
 namespace causal::symbols {
 namespace {
 
-// Ends a cycle of references in damaged DWARF.
-constexpr int kLongestReferenceChain = 32;
-
-Elf* begin_elf(const ElfFile& file) {
-  elf_version(EV_CURRENT);
-  return elf_begin(file.descriptor(), ELF_C_READ, nullptr);
-}
-
-/// By now libdw has decompressed it.
-std::string_view line_section(Elf* elf) {
-  std::size_t names = 0;
-  elf_getshdrstrndx(elf, &names);
-  for (Elf_Scn* section = nullptr; (section = elf_nextscn(elf, section)) != nullptr;) {
-    GElf_Shdr header;
-    const char* name = gelf_getshdr(section, &header) == nullptr ? nullptr : elf_strptr(elf, names, header.sh_name);
-    if (name == nullptr || !std::string_view(name).ends_with("debug_line")) continue;
-    const Elf_Data* data = elf_getdata(section, nullptr);
-    if (data != nullptr && data->d_buf != nullptr) return {static_cast<const char*>(data->d_buf), data->d_size};
-  }
-  return {};
-}
-
 /// Follows a copy to its abstract origin, and a definition to its declaration, which lies in its scope.
 Dwarf_Die declaration_of(Dwarf_Die entry) {
   for (int step = 0; step < kLongestReferenceChain; ++step) {
-    Dwarf_Attribute reference;
-    Dwarf_Die target;
-    const bool refers = dwarf_attr(&entry, DW_AT_abstract_origin, &reference) != nullptr ||
-                        dwarf_attr(&entry, DW_AT_specification, &reference) != nullptr;
-    if (!refers || dwarf_formref_die(&reference, &target) == nullptr) break;
-    entry = target;
+    const std::optional<Dwarf_Die> origin = origin_of(entry);
+    if (!origin) break;
+    entry = *origin;
   }
   return entry;
 }
@@ -67,15 +41,15 @@ std::string_view linkage_name(Dwarf_Die function) {
   return name.empty() ? text_attribute(function, DW_AT_MIPS_linkage_name) : name;
 }
 
-DebugInfo::DebugInfo(const ElfFile& file)
-    : elf_(begin_elf(file), elf_end),
-      dwarf_(elf_ == nullptr ? nullptr : dwarf_begin_elf(elf_.get(), DWARF_C_READ, nullptr), dwarf_end) {
-  if (dwarf_ == nullptr) return;
-  const std::string_view lines = line_section(elf_.get());
+DebugInfo::DebugInfo(const ElfFile& file, const ElfFile* supplement) : file_(file) {
+  Dwarf* const dwarf = file_.dwarf();
+  if (dwarf == nullptr) return;
+  if (supplement != nullptr) dwarf_setalt(dwarf, supplement_.emplace(*supplement).dwarf());
+  const std::string_view lines = file_.section("debug_line");
   // Clang writes no .debug_aranges, so units are found by their own ranges.
   std::vector<RangeIndex<std::size_t>::Entry> extents;
   Dwarf_Die root;
-  for (Dwarf_CU* unit = nullptr; dwarf_get_units(dwarf_.get(), unit, &unit, nullptr, nullptr, &root, nullptr) == 0;) {
+  for (Dwarf_CU* unit = nullptr; dwarf_get_units(dwarf, unit, &unit, nullptr, nullptr, &root, nullptr) == 0;) {
     const auto ranges = root.addr == nullptr ? std::vector<AddressRange>() : live_ranges(root, file);
     for (const AddressRange& range : ranges) extents.push_back({range, units_.size()});
     if (!ranges.empty()) units_.emplace_back(root, file, lines);
@@ -86,6 +60,11 @@ DebugInfo::DebugInfo(const ElfFile& file)
 DebugUnit* DebugInfo::unit_at(std::uint64_t address) {
   const auto* extent = units_by_address_.find(address);
   return extent == nullptr ? nullptr : &units_[extent->value];
+}
+
+const Definitions& DebugInfo::definitions() {
+  if (!definitions_) definitions_.emplace(file_);
+  return *definitions_;
 }
 
 const std::string& DebugInfo::name_of(Dwarf_Die function) {

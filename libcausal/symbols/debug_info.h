@@ -1,22 +1,24 @@
 #pragma once
 
-#include <memory>
+#include <optional>
 #include <string>
 #include <unordered_map>
 #include <vector>
 
 #include "libcausal/symbols/debug_unit.h"
+#include "libcausal/symbols/definitions.h"
 
 namespace causal::symbols {
 
 /// A file's DWARF. Opening it reads only the root of each unit.
 class DebugInfo {
  public:
-  /// `file` must outlive this. With no DWARF in it, there are no units.
-  explicit DebugInfo(const ElfFile& file);
+  /// The files must outlive this, and the supplement may be null. With no DWARF, there are no units.
+  DebugInfo(const ElfFile& file, const ElfFile* supplement);
 
   std::vector<DebugUnit>& units() { return units_; }
   DebugUnit* unit_at(std::uint64_t address);
+  const Definitions& definitions();
   /// The qualified name of a function or of an inlined copy of one; empty if it has none.
   const std::string& name_of(Dwarf_Die function);
 
@@ -24,8 +26,9 @@ class DebugInfo {
   std::string qualified_name(Dwarf_Die entry, int depth);
   std::optional<Dwarf_Die> parent_of(Dwarf_Die entry);
 
-  std::unique_ptr<Elf, int (*)(Elf*)> elf_;
-  std::unique_ptr<Dwarf, int (*)(Dwarf*)> dwarf_;
+  std::optional<DwarfFile> supplement_;
+  DwarfFile file_;
+  std::optional<Definitions> definitions_;
   std::vector<DebugUnit> units_;
   RangeIndex<std::size_t> units_by_address_;
   std::unordered_map<const Dwarf_CU*, std::unordered_map<const void*, Dwarf_Die>> parents_by_unit_;

@@ -44,27 +44,47 @@ std::vector<AddressRange> live_ranges(Dwarf_Die entry, const ElfFile& file) {
   return ranges;
 }
 
+std::optional<Dwarf_Die> origin_of(Dwarf_Die entry) {
+  Dwarf_Attribute reference;
+  if (dwarf_attr(&entry, DW_AT_abstract_origin, &reference) == nullptr &&
+      dwarf_attr(&entry, DW_AT_specification, &reference) == nullptr)
+    return std::nullopt;
+  // libdw looks in the wrong file for DWARF 5's references to the supplement, and in the right one for GNU's.
+  if (reference.form == DW_FORM_ref_sup4) reference.form = DW_FORM_GNU_ref_alt;
+  return dwarf_formref_die(&reference, &entry) == nullptr ? std::nullopt : std::optional(entry);
+}
+
+Dwarf_Attribute* find_attribute(Dwarf_Die entry, unsigned name, Dwarf_Attribute& result) {
+  for (int step = 0; step < kLongestReferenceChain && dwarf_hasattr(&entry, name) == 0; ++step) {
+    const std::optional<Dwarf_Die> origin = origin_of(entry);
+    if (!origin) break;
+    entry = *origin;
+  }
+  // This also joins the root of a split unit with that of its skeleton.
+  return dwarf_attr_integrate(&entry, name, &result);
+}
+
 std::string_view text_attribute(Dwarf_Die entry, unsigned name) {
   Dwarf_Attribute attribute;
-  const char* text = dwarf_formstring(dwarf_attr_integrate(&entry, name, &attribute));
+  const char* text = dwarf_formstring(find_attribute(entry, name, attribute));
   return text == nullptr ? "" : text;
 }
 
 std::optional<std::uint64_t> number_attribute(Dwarf_Die entry, unsigned name) {
   Dwarf_Attribute attribute;
   Dwarf_Word value = 0;
-  if (dwarf_formudata(dwarf_attr_integrate(&entry, name, &attribute), &value) != 0) return std::nullopt;
+  if (dwarf_formudata(find_attribute(entry, name, attribute), &value) != 0) return std::nullopt;
   return value;
 }
 
-std::string DebugUnit::full_path(std::string_view name) const {
-  const std::filesystem::path folder = text_attribute(root_, DW_AT_comp_dir);
+std::string source_path(Dwarf_Die root, std::string_view name) {
+  const std::filesystem::path folder = text_attribute(root, DW_AT_comp_dir);
   // libdw has put the folder in front already, which shows only when the folder itself is relative.
   const bool has_folder = folder.is_relative() && name.starts_with(folder.string() + "/");
   return (has_folder ? name : folder / name).lexically_normal();
 }
 
-std::string DebugUnit::main_source() const { return full_path(text_attribute(root_, DW_AT_name)); }
+std::string DebugUnit::main_source() const { return source_path(root_, text_attribute(root_, DW_AT_name)); }
 
 bool DebugUnit::is_from_gcc() { return text_attribute(content(), DW_AT_producer).starts_with("GNU"); }
 
@@ -83,7 +103,7 @@ const std::vector<std::string>& DebugUnit::sources() {
   if (dwarf_getsrcfiles(&root_, &files, &count) != 0) return *sources_;
   for (std::size_t i = 0; i < count; ++i) {
     const char* name = dwarf_filesrc(files, i, nullptr, nullptr);
-    sources_->push_back(name == nullptr || std::string_view(name) == "???" ? "" : full_path(name));
+    sources_->push_back(name == nullptr || std::string_view(name) == "???" ? "" : source_path(root_, name));
   }
   return *sources_;
 }

@@ -19,9 +19,14 @@ void visit_scopes(Dwarf_Die root, const ScopeVisitor& visit);
 
 /// The ranges of an entry, less those that the linker discarded.
 std::vector<AddressRange> live_ranges(Dwarf_Die entry, const ElfFile& file);
-/// Also looks in the entry's declaration and abstract origin. Empty if there is none.
+/// The abstract origin of a copy, or the declaration of a definition.
+std::optional<Dwarf_Die> origin_of(Dwarf_Die entry);
+/// These also look in the entry's origins. Null or empty if there is none.
+Dwarf_Attribute* find_attribute(Dwarf_Die entry, unsigned name, Dwarf_Attribute& result);
 std::string_view text_attribute(Dwarf_Die entry, unsigned name);
 std::optional<std::uint64_t> number_attribute(Dwarf_Die entry, unsigned name);
+/// The normalised path of a source that the unit of `root` names.
+std::string source_path(Dwarf_Die root, std::string_view name);
 
 /// One compilation unit. Each of its tables is built when it is first asked for.
 class DebugUnit {
@@ -38,7 +43,6 @@ class DebugUnit {
   const RangeIndex<Dwarf_Die>& functions();
 
  private:
-  [[nodiscard]] std::string full_path(std::string_view name) const;
   /// The root of the unit's entries, which may lie in a `.dwo` file.
   Dwarf_Die content();
 
@@ -52,5 +56,7 @@ class DebugUnit {
 
 /// Deeper nesting of entries is taken for damage.
 inline constexpr int kDeepestEntry = 500;
+/// Ends a cycle of references in damaged DWARF.
+inline constexpr int kLongestReferenceChain = 32;
 
 }  // namespace causal::symbols

@@ -8,6 +8,7 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <boost/algorithm/hex.hpp>
 
 #include "libcausal/symbols/byte_reader.h"
 #include "libcausal/symbols/matches.h"
@@ -28,10 +29,21 @@ std::vector<AddressRange> code_of(const ElfHeaders& headers) {
   return merged(code);
 }
 
-std::string hexadecimal_bytes(std::string_view bytes) {
-  std::string text;
-  for (const unsigned char byte : bytes) text += {"0123456789abcdef"[byte >> 4], "0123456789abcdef"[byte & 15]};
-  return text;
+std::int64_t modification_time(const struct stat& status) {
+  return status.st_mtim.tv_sec * 1'000'000'000ULL + status.st_mtim.tv_nsec;
+}
+
+std::string build_id_in(std::string_view notes) {
+  const auto padding = [](std::uint32_t size) { return -size % 4; };
+  for (ByteReader reader(notes); !reader.done();) {
+    const auto header = reader.read<Elf64_Nhdr>();
+    const std::string_view owner = reader.take(header.n_namesz);
+    reader.take(padding(header.n_namesz));
+    const std::string content(reader.take(header.n_descsz));
+    reader.take(padding(header.n_descsz));
+    if (header.n_type == NT_GNU_BUILD_ID && owner.starts_with("GNU")) return boost::algorithm::hex_lower(content);
+  }
+  return {};
 }
 
 }  // namespace
@@ -60,13 +72,21 @@ std::unique_ptr<ElfFile> ElfFile::adopt(int descriptor) {
   struct stat status {};
   if (fstat(descriptor, &status) != 0 || !S_ISREG(status.st_mode)) return nullptr;
   file->size_ = status.st_size;
+  file->modified_ = modification_time(status);
   file->headers_ = read_elf_headers(descriptor);
   if (!file->headers_.is_elf) return nullptr;
   file->code_ = code_of(file->headers_);
+  file->build_id_ = file->read_build_id();
   return file;
 }
 
 ElfFile::~ElfFile() { close(descriptor_); }
+
+bool ElfFile::was_overwritten() const {
+  struct stat status {};
+  if (fstat(descriptor_, &status) != 0 || modification_time(status) == modified_) return false;
+  return build_id_.empty() || read_build_id() != build_id_;
+}
 
 bool ElfFile::is_native() const {
 #if defined(__x86_64__)
@@ -114,53 +134,20 @@ std::string ElfFile::read_section(std::string_view name) const {
 
 std::vector<ElfFile::Symbol> ElfFile::symbols(const std::string& table) const {
   const Section* found = section(table);
+  if (found == nullptr && table == ".dynsym") return loader_symbols();
   if (found == nullptr || !is_64_bit()) return {};
   std::vector<Symbol> symbols = read_elf_symbols(descriptor_, found - headers_.sections.data());
   for (Symbol& symbol : symbols) symbol.name.resize(std::min(symbol.name.find('@'), symbol.name.size()));
   return symbols;
 }
 
-ElfFile::Dynamic ElfFile::dynamic() const {
-  Dynamic result;
-  const Segment* found = segment(PT_DYNAMIC);
-  if (found == nullptr || !is_64_bit()) return result;
-  const std::string bytes = read(found->offset, found->size);
-  std::vector<Elf64_Dyn> entries;
-  for (ByteReader reader(bytes); !reader.done();) entries.push_back(reader.read<Elf64_Dyn>());
-  const auto strings = std::ranges::find(entries, DT_STRTAB, &Elf64_Dyn::d_tag);
-  if (strings == entries.end()) return result;
-  const auto text = [&](const Elf64_Dyn& entry) {
-    constexpr std::uint64_t kLongestPathList = 1 << 15;
-    return std::string(
-        ByteReader(read_at_address(strings->d_un.d_ptr + entry.d_un.d_val, kLongestPathList)).c_string());
-  };
-  for (const Elf64_Dyn& entry : entries) {
-    if (entry.d_tag == DT_NULL) break;
-    if (entry.d_tag == DT_NEEDED) result.needed.push_back(text(entry));
-    if (entry.d_tag == DT_SONAME) result.soname = text(entry);
-    if (entry.d_tag == DT_RPATH) result.rpath = text(entry);
-    if (entry.d_tag == DT_RUNPATH) result.runpath = text(entry);
-  }
-  return result;
-}
-
-std::string ElfFile::build_id() const {
-  const auto padding = [](std::uint32_t size) { return -size % 4; };
+std::string ElfFile::read_build_id() const {
+  // A debug file's segments keep stale offsets, and the files that dwz makes have none.
+  std::string id = build_id_in(read_section(".note.gnu.build-id"));
   for (const Segment& segment : segments()) {
-    if (segment.type != PT_NOTE) continue;
-    const Section* own_section = section(".note.gnu.build-id");  // A debug file's segments keep stale offsets.
-    const std::string notes =
-        own_section != nullptr ? read_section(own_section->name) : read(segment.offset, segment.size);
-    for (ByteReader reader(notes); !reader.done();) {
-      const auto header = reader.read<Elf64_Nhdr>();
-      const std::string_view owner = reader.take(header.n_namesz);
-      reader.take(padding(header.n_namesz));
-      const std::string_view content = reader.take(header.n_descsz);
-      reader.take(padding(header.n_descsz));
-      if (header.n_type == NT_GNU_BUILD_ID && owner.starts_with("GNU")) return hexadecimal_bytes(content);
-    }
+    if (id.empty() && segment.type == PT_NOTE) id = build_id_in(read(segment.offset, segment.size));
   }
-  return {};
+  return id;
 }
 
 }  // namespace causal::symbols

@@ -44,6 +44,7 @@ class ElfFile {
   [[nodiscard]] const std::vector<Segment>& segments() const { return headers_.segments; }
   [[nodiscard]] const Segment* segment(std::uint32_t type) const;
   [[nodiscard]] const Section* section(std::string_view name) const;
+  [[nodiscard]] const std::vector<AddressRange>& code() const { return code_; }
   /// False also for the addresses near zero that linkers give to discarded code.
   [[nodiscard]] bool is_code(std::uint64_t address) const;
 
@@ -56,13 +57,19 @@ class ElfFile {
   [[nodiscard]] std::vector<Symbol> symbols(const std::string& table) const;
   [[nodiscard]] Dynamic dynamic() const;
   /// Hexadecimal; empty if the linker left none.
-  [[nodiscard]] std::string build_id() const;
+  [[nodiscard]] const std::string& build_id() const { return build_id_; }
+  /// Whether it has got other content since it was opened, as from `cp`.
+  [[nodiscard]] bool was_overwritten() const;
 
  private:
   explicit ElfFile(int descriptor) : descriptor_(descriptor) {}
+  [[nodiscard]] std::vector<Symbol> loader_symbols() const;
+  [[nodiscard]] std::string read_build_id() const;
 
   int descriptor_;
   std::uint64_t size_ = 0;
+  std::int64_t modified_ = 0;
+  std::string build_id_;
   ElfHeaders headers_;
   std::vector<AddressRange> code_;
 };

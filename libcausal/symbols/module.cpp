@@ -2,7 +2,6 @@
 
 #include <filesystem>
 
-#include "libcausal/symbols/debug_file.h"
 #include "libcausal/symbols/names.h"
 
 namespace causal::symbols {
@@ -12,11 +11,22 @@ const LayoutRow& CodeFunction::row_at(std::uint64_t address) const {
                                [&](const LayoutRow& row) { return row.range.end <= address; });
 }
 
-Module::Module(std::string path, std::unique_ptr<ElfFile> file, bool is_program, Scope scope)
+Module::Module(std::string path, std::unique_ptr<ElfFile> file, bool is_program, Scope scope,
+               const DebugFolders& folders)
     : path_(std::move(path)), is_program_(is_program), scope_(std::move(scope)), file_(std::move(file)) {
-  if (file_ != nullptr && !is_program) name_ = file_->dynamic().soname;
-  if (name_.empty()) name_ = std::filesystem::path(path_).filename();
-  if (file_ != nullptr && !has_debug_sections(*file_)) debug_file_ = find_debug_file(*file_, path_);
+  const std::string soname = file_ == nullptr ? "" : file_->dynamic().soname;
+  // The kernel takes the loader for the program if it was asked to run one.
+  if (is_dynamic_loader(soname)) is_program_ = false;
+  name_ = is_program_ || soname.empty() ? std::filesystem::path(path_).filename().string() : soname;
+  if (file_ == nullptr) return;
+  if (!has_debug_sections(*file_)) debug_file_ = find_debug_file(*file_, path_, folders);
+  // Inflating glibc's debug package takes a tenth of a second, for lines that nobody asked about.
+  uses_debug_file_lines_ = debug_file_ != nullptr && (!is_system() || scope_.contains({.module_path = path_}));
+  supplement_ = find_supplement(uses_debug_file_lines_ ? *debug_file_ : *file_, folders);
+}
+
+const ElfFile* Module::file() const {
+  return file_ == nullptr || (!(symbols_ && debug_info_) && file_->was_overwritten()) ? nullptr : file_.get();
 }
 
 const SymbolTable& Module::symbols() {
@@ -25,16 +35,14 @@ const SymbolTable& Module::symbols() {
 }
 
 DebugInfo& Module::debug_info() {
-  if (debug_info_) return *debug_info_;
-  // Inflating glibc's debug package takes a tenth of a second, for lines that nobody asked about.
-  const bool wants_lines = !is_system() || scope_.contains({.module_path = path_});
-  return debug_info_.emplace(debug_file_ != nullptr && wants_lines ? *debug_file_ : *file_);
+  if (!debug_info_) debug_info_.emplace(uses_debug_file_lines_ ? *debug_file_ : *file_, supplement_.get());
+  return *debug_info_;
 }
 
 bool Module::has_own_lines() {
   if (!has_own_lines_) {
     const auto is_own = [](const DebugUnit& unit) { return !is_system_source(unit.main_source()); };
-    has_own_lines_ = file_ != nullptr && std::ranges::any_of(debug_info().units(), is_own);
+    has_own_lines_ = file() != nullptr && std::ranges::any_of(debug_info().units(), is_own);
   }
   return *has_own_lines_;
 }
@@ -48,7 +56,7 @@ bool Module::in_scope(std::string_view source) {
 }
 
 const CodeFunction* Module::function_at(std::uint64_t address) {
-  if (file_ == nullptr) return nullptr;
+  if (file() == nullptr) return nullptr;
   DebugUnit* unit = debug_info().unit_at(address);
   const auto* described = unit == nullptr ? nullptr : unit->functions().find(address);
   const SymbolTable::Entry* symbol = symbols().find(address);
@@ -64,12 +72,36 @@ const CodeFunction* Module::function_at(std::uint64_t address) {
         described != nullptr ? std::vector{described->range} : symbols().parts_of(*symbol);
   }
   function.symbol = symbols().find(function.entry());
+  if (function.symbol != nullptr && !is_language_runtime(name_)) {
+    function.folding = find_folding(*function.symbol, symbols(), debug_info(), described != nullptr);
+  }
   static const std::vector<LineRow> kNoLines;
   function.rows = lay_out(function.inlinings, unit != nullptr ? unit->lines() : kNoLines);
   return &function;
 }
 
 std::string Module::name_of(const CodeFunction& function, std::size_t inlining) {
+  if (inlining == 0 && !function.folding.name.empty()) return function.folding.name;
+  return unique_name(plain_name_of(function, inlining), function.inlinings[inlining].entry, function.symbol);
+}
+
+std::string Module::unique_name(const std::string& name, const std::optional<Dwarf_Die>& entry,
+                                const SymbolTable::Entry* symbol) {
+  if (is_language_runtime(name_)) return name;
+  if (!namesakes_) namesakes_.emplace(symbols(), debug_info());
+  if (entry) return namesakes_->unique_name(name, *entry);
+  return symbol == nullptr ? name : namesakes_->unique_name(name, symbol->value);
+}
+
+std::string Module::describe(const CodeFunction& function, const std::string& seen_under) {
+  std::string name = name_of(function, 0);
+  if (function.symbol == nullptr || name != offset_name(name_, function.entry())) return name;
+  if (!call_graph_) call_graph_.emplace(*file_, symbols());
+  const std::string description = call_graph_->describe(*function.symbol, seen_under);
+  return description.empty() ? name : name + " [" + description + ']';
+}
+
+std::string Module::plain_name_of(const CodeFunction& function, std::size_t inlining) {
   const std::optional<Dwarf_Die>& entry = function.inlinings[inlining].entry;
   std::string name = entry ? debug_info().name_of(*entry) : "";
   if (inlining != 0) return name.empty() ? "[inlined]" : name;
@@ -95,6 +127,8 @@ std::vector<Frame> Module::frames_of(const CodeFunction& function, const LayoutR
     }
     frame.inlined = index != 0;
     frame.in_scope = !is_stub && in_scope(frame.file);
+    if (index == 0 && function.folding.is_of_many_sources)
+      frame = {frame.function, "", 0, name_, false, frame.in_scope};
     if (index == 0) return frames;
     file = function.inlinings[index].call_file;
     line = function.inlinings[index].call_line;

@@ -7,8 +7,11 @@
 #include <vector>
 
 #include "libcausal/profile/stacks.h"
+#include "libcausal/symbols/call_graph.h"
+#include "libcausal/symbols/debug_file.h"
 #include "libcausal/symbols/debug_info.h"
 #include "libcausal/symbols/function_layout.h"
+#include "libcausal/symbols/namesakes.h"
 #include "libcausal/symbols/scope.h"
 #include "libcausal/symbols/symbol_table.h"
 
@@ -20,6 +23,7 @@ struct CodeFunction {
   std::vector<LayoutRow> rows;
   DebugUnit* unit = nullptr;
   const SymbolTable::Entry* symbol = nullptr;
+  Folding folding;
 
   /// The part with the entry comes first.
   [[nodiscard]] const std::vector<AddressRange>& parts() const { return inlinings.front().ranges; }
@@ -32,18 +36,26 @@ struct CodeFunction {
 class Module {
  public:
   /// `file` is null if it could not be read.
-  Module(std::string path, std::unique_ptr<ElfFile> file, bool is_program, Scope scope);
+  Module(std::string path, std::unique_ptr<ElfFile> file, bool is_program, Scope scope,
+         const DebugFolders& folders = {});
 
   [[nodiscard]] const std::string& path() const { return path_; }
   [[nodiscard]] const std::string& name() const { return name_; }
-  [[nodiscard]] const ElfFile* file() const { return file_.get(); }
+  /// Null too if it was overwritten before its symbols were read.
+  [[nodiscard]] const ElfFile* file() const;
+  [[nodiscard]] bool is_program() const { return is_program_; }
   [[nodiscard]] bool is_system() const { return !is_program_ && is_system_library(path_); }
   bool has_own_lines();
 
-  // These three need a file.
+  // These five need a file.
   const SymbolTable& symbols();
   DebugInfo& debug_info();
   std::string name_of(const CodeFunction& function, std::size_t inlining);
+  /// With its source in front, if that is needed to tell it from another.
+  std::string unique_name(const std::string& name, const std::optional<Dwarf_Die>& entry,
+                          const SymbolTable::Entry* symbol);
+  /// Its name as in frames, and for a function with no name, what calls it and what it calls.
+  std::string describe(const CodeFunction& function, const std::string& seen_under);
 
   /// Null where no function is known.
   const CodeFunction* function_at(std::uint64_t address);
@@ -52,6 +64,7 @@ class Module {
   std::vector<Frame> frames_at(std::uint64_t address);
 
  private:
+  std::string plain_name_of(const CodeFunction& function, std::size_t inlining);
   bool in_scope(std::string_view source);
 
   std::string path_;
@@ -60,8 +73,12 @@ class Module {
   Scope scope_;
   std::unique_ptr<ElfFile> file_;
   std::unique_ptr<ElfFile> debug_file_;
+  bool uses_debug_file_lines_ = false;
+  std::unique_ptr<ElfFile> supplement_;
   std::optional<SymbolTable> symbols_;
   std::optional<DebugInfo> debug_info_;
+  std::optional<Namesakes> namesakes_;
+  std::optional<CallGraph> call_graph_;
   std::optional<bool> has_own_lines_;
   std::map<std::string, bool, std::less<>> sources_in_scope_;
   std::map<const void*, CodeFunction> functions_;  ///< By the DWARF entry or symbol that describes each.

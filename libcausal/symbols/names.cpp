@@ -3,12 +3,9 @@
 #include <algorithm>
 #include <cctype>
 #include <charconv>
-#include <cstdlib>
-#include <memory>
 #include <numeric>
 
-#define HAVE_DECL_BASENAME 1  // Or libiberty declares one that clashes with glibc's.
-#include <libiberty/demangle.h>
+#include "libcausal/symbols/demangle.h"
 
 namespace causal::symbols {
 namespace {
@@ -113,9 +110,8 @@ bool is_continuation(std::string_view symbol) {
 std::string readable_name(std::string_view symbol) {
   std::string plain(without_clone_suffix(symbol));
   if (!is_mangled(plain)) return plain;
-  const std::unique_ptr<char, decltype(&std::free)> demangled(cplus_demangle(plain.c_str(), DMGL_AUTO | DMGL_ANSI),
-                                                              &std::free);
-  return demangled == nullptr ? plain : tidy_name(demangled.get());
+  std::string demangled = demangle(plain);
+  return demangled.empty() ? plain : tidy_name(std::move(demangled));
 }
 
 std::string offset_name(std::string_view module, std::uint64_t offset) {
@@ -126,6 +122,7 @@ std::string offset_name(std::string_view module, std::uint64_t offset) {
 std::optional<std::uint64_t> parse_offset_name(std::string_view module, std::string_view name) {
   const std::string prefix = std::string(module) + "+0x";
   if (!name.starts_with(prefix)) return std::nullopt;
+  if (name.ends_with(']')) name = name.substr(0, name.find(" [", prefix.size()));
   std::uint64_t offset = 0;
   const auto [end, error] = std::from_chars(name.data() + prefix.size(), name.data() + name.size(), offset, 16);
   return error == std::errc() && end == name.data() + name.size() ? std::optional(offset) : std::nullopt;

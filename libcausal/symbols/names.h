@@ -10,6 +10,9 @@
 
 namespace causal::symbols {
 
+/// Stands between the names of functions that were folded into one.
+inline constexpr std::string_view kAlternative = " | ";
+
 bool is_mangled(std::string_view symbol);
 /// `parse` for `parse.isra.0` and the like.
 std::string_view without_clone_suffix(std::string_view symbol);
@@ -20,7 +23,7 @@ bool is_continuation(std::string_view symbol);
 std::string readable_name(std::string_view symbol);
 /// `libz.so.1+0x4970`.
 std::string offset_name(std::string_view module, std::uint64_t offset);
-/// The inverse of `offset_name`, for that module.
+/// The inverse of `offset_name`, for that module. A description in brackets may follow.
 std::optional<std::uint64_t> parse_offset_name(std::string_view module, std::string_view name);
 
 /// `vector::push_back` for `vector<int>::push_back`, and `Queue::drop` for Rust's `<Queue as Drop>::drop`.

@@ -25,6 +25,19 @@ std::optional<std::uint64_t> take_hexadecimal(std::string_view& text) {
 
 }  // namespace
 
+std::string perf_map_path(int pid) {
+  const std::string process = "/proc/" + std::to_string(pid);
+  std::string own_id = std::to_string(pid);
+  std::ifstream status(process + "/status");
+  for (std::string line; std::getline(status, line);) {
+    if (line.starts_with("NSpid:")) own_id = line.substr(line.find_last_of(" \t") + 1);
+  }
+  std::error_code error;
+  const bool has_own_folder = std::filesystem::exists(process + "/root/tmp", error) &&
+                              !std::filesystem::equivalent(process + "/root/tmp", "/tmp", error);
+  return (has_own_folder ? process + "/root" : "") + "/tmp/perf-" + own_id + ".map";
+}
+
 void PerfMap::refresh() {
   std::error_code error;  // Also set for a FIFO, which would block us.
   const std::uint64_t size = std::filesystem::file_size(path_, error);

@@ -7,6 +7,9 @@
 
 namespace causal::symbols {
 
+/// Where we find the map of a process, which in a container has another /tmp and knows itself by another id.
+std::string perf_map_path(int pid);
+
 /// The names that a JIT compiler gives its code, in lines of `START SIZE NAME` with hexadecimal numbers.
 class PerfMap {
  public:

@@ -140,7 +140,8 @@ bool mentions_progress_points(const ElfFile& file) {
 bool only_starts_programs(const std::filesystem::path& executable) {
   constexpr std::string_view kLaunchers[] = {"sh",    "bash",    "dash",    "zsh",     "env",  "nice",
                                              "nohup", "taskset", "numactl", "timeout", "xargs"};
-  return std::ranges::count(kLaunchers, executable.filename().native()) > 0;
+  return std::ranges::count(kLaunchers, executable.filename().native()) > 0 ||
+         is_dynamic_loader(std::filesystem::weakly_canonical(executable).native());
 }
 
 void inspect_code(ProgramCheck& check) {

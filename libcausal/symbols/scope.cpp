@@ -61,12 +61,6 @@ void tidy_globs(std::vector<std::string>& globs) {
   }
 }
 
-bool is_language_runtime(std::string_view path) {
-  return starts_with_any(last_component(path),
-                         {"linux-vdso.", "ld-linux", "libc.so", "libm.so", "libpthread.so", "libstdc++.so", "libc++.so",
-                          "libgcc_s.so", "libgomp", "libomp.so", "libstd-", "libcausal.so"});
-}
-
 bool is_python(std::string_view path) { return starts_with_any(last_component(path), {"python3", "libpython3"}); }
 
 }  // namespace
@@ -79,6 +73,14 @@ bool is_system_source(std::string_view path) {
          contains_any(path, {"/include/c++/", "/lib/gcc/", "/lib/clang/", "/sysroot/usr/include/", "/libgcc/",
                              "/libstdc++-v3/", "/sysdeps/", "cargo/registry/", "cargo/git/", "/lib/rustlib/"});
 }
+
+bool is_language_runtime(std::string_view path) {
+  return starts_with_any(last_component(path),
+                         {"linux-vdso.", "ld-linux", "libc.so", "libm.so", "libpthread.so", "libstdc++.so", "libc++.so",
+                          "libgcc_s.so", "libgomp", "libomp.so", "libstd-", "libcausal.so"});
+}
+
+bool is_dynamic_loader(std::string_view path) { return last_component(path).starts_with("ld-linux"); }
 
 bool is_system_library(std::string_view path) {
   if (contains_any(path, {"/site-packages/", "/dist-packages/"})) return false;

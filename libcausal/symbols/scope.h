@@ -10,6 +10,9 @@ namespace causal::symbols {
 /// Headers and sources of compilers, the system, Rust's dependencies, and our own progress macros.
 bool is_system_source(std::string_view path);
 bool is_system_library(std::string_view path);
+/// libc and its like, wherever they lie.
+bool is_language_runtime(std::string_view path);
+bool is_dynamic_loader(std::string_view path);
 
 /// A glob matches a path, any tail of it, or a folder on it. An exclude beats an include. An include that names
 /// libraries or system headers adds them to the scope; any other narrows the scope to what it matches.

@@ -13,6 +13,8 @@ struct FunctionCopy {
   std::string name;
   std::vector<AddressRange> ranges;
   bool is_inlined = false;
+  std::string source;
+  std::optional<Dwarf_Die> entry;
 };
 
 std::string_view without_module(const Module& module, std::string_view name) {
@@ -28,7 +30,7 @@ void add_symbol_copies(Module& module, const NameQuery& query, std::vector<Funct
   for (const auto& [range, function] : module.symbols().named()) {
     if (function.is_stub || !query.may_match_symbol(function.symbol)) continue;
     std::string name = readable_name(function.symbol);
-    if (query.matches(name, function.symbol)) copies.push_back({std::move(name), {range}});
+    if (query.matches(name, function.symbol)) copies.push_back({std::move(name), {range}, false, function.source});
   }
 }
 
@@ -62,7 +64,9 @@ void add_described_copies(Module& module, const NameQuery& query, std::vector<Fu
     if (!query.matches(name, linkage_name(*inlining.entry))) return;
     const bool is_inlined = &inlining != &host;
     // GCC splits a function, and may inline the rest back into it: that is not another call.
-    if (!is_inlined || debug.name_of(*host.entry) != name) copies.push_back({name, inlining.ranges, is_inlined});
+    if (!is_inlined || debug.name_of(*host.entry) != name) {
+      copies.push_back({name, inlining.ranges, is_inlined, defining_source(*inlining.entry), inlining.entry});
+    }
   });
 }
 
@@ -74,6 +78,17 @@ std::set<std::string> all_function_names(Module& module) {
   return names;
 }
 
+/// Removes `parser.c` from `parser.c:process`. Empty if the name starts with no source.
+std::string take_source(std::string_view& name) {
+  const std::size_t colon = name.find(':');
+  const std::string_view source = name.substr(0, colon);
+  if (colon == std::string_view::npos || name.substr(colon).starts_with("::") ||
+      source.find('.') == std::string_view::npos)
+    return {};
+  name.remove_prefix(colon + 1);
+  return std::string(source);
+}
+
 std::vector<FunctionCopy> copies_named(Module& module, std::string_view name) {
   std::vector<FunctionCopy> copies;
   if (const auto address = parse_offset_name(module.name(), name)) {
@@ -81,9 +96,16 @@ std::vector<FunctionCopy> copies_named(Module& module, std::string_view name) {
     if (function != nullptr) copies.push_back({module.name_of(*function, 0), function->parts()});
     return copies;
   }
+  name = name.substr(0, name.find(kAlternative));
+  const std::string source = take_source(name);
   const NameQuery query(name);
   add_described_copies(module, query, copies);
   add_symbol_copies(module, query, copies);
+  if (!source.empty()) {
+    std::erase_if(copies, [&](const FunctionCopy& copy) {
+      return !('/' + copy.source).ends_with('/' + source) && copy.source != source;
+    });
+  }
   // `run` means the function of just that name if there is one, and only otherwise every `X::run`.
   const auto is_whole = [&](const FunctionCopy& copy) { return query.is_whole(copy.name); };
   if (std::ranges::any_of(copies, is_whole)) std::erase_if(copies, std::not_fn(is_whole));
@@ -111,7 +133,8 @@ FunctionMatch find_function(Module& module, std::string_view name) {
     match.ranges.insert(match.ranges.end(), copy.ranges.begin(), copy.ranges.end());
     match.has_inlined_copies |= copy.is_inlined && (callable.empty() || callable.contains(copy.name));
     const CodeFunction* function = copy.is_inlined ? nullptr : module.function_at(copy.ranges.front().begin);
-    names.insert(function != nullptr ? module.name_of(*function, 0) : copy.name);
+    names.insert(function != nullptr ? module.name_of(*function, 0)
+                                     : module.unique_name(copy.name, copy.entry, nullptr));
     if (!copy.is_inlined && starts_calls(module, copy.ranges.front().begin)) entries.insert(copy.ranges.front().begin);
   }
   match.names.assign(names.begin(), names.end());

@@ -6,6 +6,7 @@
 #include <tuple>
 
 #include "libcausal/symbols/byte_reader.h"
+#include "libcausal/symbols/debug_file.h"
 #include "libcausal/symbols/x86_64.h"
 
 namespace causal::symbols {
@@ -51,17 +52,38 @@ std::vector<SymbolTable::Entry> linkage_stubs(const ElfFile& file) {
   return stubs;
 }
 
-std::vector<ElfFile::Symbol> defined_functions(const ElfFile& file, const ElfFile* debug_file) {
-  std::vector<ElfFile::Symbol> symbols = file.symbols(".symtab");
-  if (symbols.empty() && debug_file != nullptr) symbols = debug_file->symbols(".symtab");
-  for (ElfFile::Symbol& symbol : file.symbols(".dynsym")) symbols.push_back(std::move(symbol));
-  std::erase_if(symbols, [&](const ElfFile::Symbol& symbol) {
-    return symbol.type != STT_FUNC || !symbol.is_defined || symbol.name.empty() || !file.is_code(symbol.address);
-  });
+struct CodeSymbol : ElfFile::Symbol {
+  std::string source;
+  bool is_of_whole_table;  ///< What lies between it and the next symbol is then its own.
+};
+
+void add_code_symbols(std::vector<ElfFile::Symbol> table, bool is_whole, const ElfFile& file,
+                      std::vector<CodeSymbol>& symbols) {
+  std::string source;
+  for (ElfFile::Symbol& symbol : table) {
+    if (symbol.type == STT_FILE) source = symbol.name;
+    // Assembly need not give its functions a type. Its local labels, though, are mostly those of loops.
+    const bool is_function =
+        symbol.type == STT_FUNC || (symbol.type == STT_NOTYPE && (!symbol.is_local || symbol.size > 0));
+    if (!is_function || !symbol.is_defined || symbol.name.empty() || !file.is_code(symbol.address)) continue;
+    const bool is_local = symbol.is_local;
+    symbols.push_back({std::move(symbol), is_local ? source : "", is_whole});
+  }
+}
+
+/// By falling address.
+std::vector<CodeSymbol> code_symbols(const ElfFile& file, const ElfFile* debug_file) {
+  std::vector<CodeSymbol> symbols;
+  add_code_symbols(file.symbols(".symtab"), true, file, symbols);
+  if (symbols.empty() && debug_file != nullptr) add_code_symbols(debug_file->symbols(".symtab"), true, file, symbols);
+  if (const auto packed = symbols.empty() ? unpack_symbol_file(file) : nullptr) {
+    add_code_symbols(packed->symbols(".symtab"), false, file, symbols);
+  }
+  add_code_symbols(file.symbols(".dynsym"), false, file, symbols);
   // The index prefers the last of several aliases: `malloc` must come after `__libc_malloc`.
-  const auto order = [](const ElfFile::Symbol& symbol) {
-    return std::tuple(symbol.address, symbol.name.find_first_not_of('_'), symbol.is_local, symbol.name.size(),
-                      std::string_view(symbol.name));
+  const auto order = [](const CodeSymbol& symbol) {
+    return std::tuple(symbol.address, symbol.size == 0, symbol.name.find_first_not_of('_'), symbol.is_local,
+                      symbol.name.size(), std::string_view(symbol.name));
   };
   std::sort(symbols.begin(), symbols.end(), [&](const auto& a, const auto& b) { return order(a) > order(b); });
   return symbols;
@@ -92,13 +114,39 @@ SymbolTable::SymbolTable(const ElfFile& file, const ElfFile* debug_file) {
   unnamed_ = RangeIndex<Function>(std::move(entries));
 
   entries = linkage_stubs(file);
-  for (ElfFile::Symbol& symbol : defined_functions(file, debug_file)) {
+  std::map<std::uint64_t, Function> sizeless;
+  for (CodeSymbol& symbol : code_symbols(file, debug_file)) {
     AddressRange range{symbol.address, symbol.address + symbol.size};
     const Entry* unwound = symbol.size == 0 ? unnamed_.find(symbol.address) : nullptr;
     if (unwound != nullptr && unwound->range.begin == symbol.address) range = unwound->range;
-    if (range.begin < range.end) entries.push_back({range, {std::move(symbol.name)}});
+    Function function{std::move(symbol.name), false, std::move(symbol.source)};
+    if (range.begin < range.end) {
+      entries.push_back({range, std::move(function)});
+    } else if (symbol.is_of_whole_table) {
+      sizeless[range.begin] = std::move(function);
+    }
   }
   named_ = RangeIndex<Function>(std::move(entries));
+  add_sizeless(std::move(sizeless), file);
+}
+
+void SymbolTable::add_sizeless(std::map<std::uint64_t, Function> sizeless, const ElfFile& file) {
+  std::erase_if(sizeless, [&](const auto& symbol) { return find(symbol.first) != nullptr; });
+  if (sizeless.empty()) return;
+  std::vector<Entry> entries = named_.entries();
+  for (const auto& [begin, symbol] : sizeless) {
+    std::uint64_t end = std::ranges::upper_bound(file.code(), begin, {}, &AddressRange::end)->end;
+    if (const auto next = sizeless.upper_bound(begin); next != sizeless.end()) end = std::min(end, next->first);
+    if (const std::uint64_t next = next_start(begin); next != 0) end = std::min(end, next);
+    entries.push_back({{begin, end}, symbol});
+  }
+  named_ = RangeIndex<Function>(std::move(entries));
+}
+
+std::span<const SymbolTable::Entry> SymbolTable::starting_with(const Entry& entry) const {
+  const auto is_earlier = [](const Entry& a, const Entry& b) { return a.range.begin < b.range.begin; };
+  const auto [first, last] = std::equal_range(named().begin(), named().end(), entry, is_earlier);
+  return {first, last};
 }
 
 const SymbolTable::Entry* SymbolTable::find(std::uint64_t address) const {

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <map>
+#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -18,6 +20,7 @@ class SymbolTable {
   struct Function {
     std::string symbol;  ///< Empty for one that only has unwind information.
     bool is_stub = false;
+    std::string source;  ///< Of a local symbol, as the compiler was given it or shorter.
   };
   using Entry = RangeIndex<Function>::Entry;
 
@@ -28,12 +31,17 @@ class SymbolTable {
   [[nodiscard]] const Entry* find(std::uint64_t address) const;
   /// Aliases have an entry each.
   [[nodiscard]] const std::vector<Entry>& named() const { return named_.entries(); }
+  /// The named entries that start where `entry` does.
+  [[nodiscard]] std::span<const Entry> starting_with(const Entry& entry) const;
   /// The function that `part` belongs to, then its cold part if it has one.
   [[nodiscard]] std::vector<AddressRange> parts_of(const Entry& part) const;
   /// Where the first known function after `address` starts; 0 if there is none.
   [[nodiscard]] std::uint64_t next_start(std::uint64_t address) const;
 
  private:
+  /// Where nothing else is known, a symbol with no size reaches to the next function.
+  void add_sizeless(std::map<std::uint64_t, Function> sizeless, const ElfFile& file);
+
   RangeIndex<Function> named_;
   RangeIndex<Function> unnamed_;
 };

@@ -4,6 +4,7 @@
 
 #include "libcausal/symbols/debug_file.h"
 #include "libcausal/symbols/module.h"
+#include "libcausal/symbols/names.h"
 #include "libcausal/symbols/perf_map.h"
 #include "libcausal/symbols/search.h"
 #include "libcausal/symbols/x86_64.h"
@@ -57,12 +58,13 @@ Symbolizer::Symbolizer(Symbolizer&&) noexcept = default;
 Symbolizer& Symbolizer::operator=(Symbolizer&&) noexcept = default;
 Symbolizer::~Symbolizer() = default;
 
-void Symbolizer::add_module(ModuleId id, const std::string& path, bool is_program, const std::string& open_as) {
+void Symbolizer::add_module(ModuleId id, const std::string& path, bool is_program,
+                            const std::optional<std::string>& open_as, const std::string& root) {
   if (id == kNoModule || modules_.contains(id)) return;
   const bool is_vdso = path == "linux-vdso.so.1" || path == "[vdso]";
-  std::unique_ptr<ElfFile> file = is_vdso ? ElfFile::open_vdso() : ElfFile::open(open_as);
-  if (file == nullptr) file = ElfFile::open(path);
-  modules_[id] = std::make_unique<Module>(is_vdso ? "linux-vdso.so.1" : path, std::move(file), is_program, scope_);
+  std::unique_ptr<ElfFile> file = is_vdso ? ElfFile::open_vdso() : ElfFile::open(open_as.value_or(path));
+  modules_[id] = std::make_unique<Module>(is_vdso ? "linux-vdso.so.1" : path, std::move(file), is_program, scope_,
+                                          DebugFolders{root});
   // A sample may have come before the news of its module.
   const auto is_stale = [&](const auto& entry) { return module_of(entry.first) == id; };
   std::erase_if(frame_ids_, is_stale);
@@ -84,6 +86,8 @@ ModuleInfo Symbolizer::info(ModuleId id) {
 
 std::string Symbolizer::module_name(ModuleId id) { return module(id).name(); }
 
+bool Symbolizer::is_program(ModuleId id) { return module(id).is_program(); }
+
 bool Symbolizer::has_own_lines(ModuleId id) { return module(id).has_own_lines(); }
 
 const std::vector<Frame>& Symbolizer::frames_at(CodeAddress address, int pid) {
@@ -96,7 +100,7 @@ const std::vector<Frame>& Symbolizer::frames_at(CodeAddress address, int pid) {
   std::string name;
   if (id == kNoModule) {
     std::unique_ptr<PerfMap>& map = perf_maps_[pid];
-    if (map == nullptr) map = std::make_unique<PerfMap>("/tmp/perf-" + std::to_string(pid) + ".map");
+    if (map == nullptr) map = std::make_unique<PerfMap>(perf_map_path(pid));
     map->refresh();
     name = map->name_at(address);
   }
@@ -132,6 +136,17 @@ StackId Symbolizer::intern(StackTable& table, std::span<const CodeAddress> inner
 CodeAddress Symbolizer::function_start(CodeAddress address) {
   const CodeFunction* function = module(module_of(address)).function_at(offset_of(address));
   return function == nullptr ? address : code_address(module_of(address), function->entry());
+}
+
+std::string Symbolizer::describe_function(CodeAddress address, std::span<const CodeAddress> callers) {
+  Module& holder = module(module_of(address));
+  const CodeFunction* function = holder.function_at(offset_of(address));
+  if (function == nullptr) return frames_at(address).back().function;
+  const auto named = std::ranges::find_if(callers, [&](CodeAddress caller) {
+    const Frame& frame = frames_at(caller).front();
+    return module_of(caller) != kNoModule && !parse_offset_name(frame.module, frame.function);
+  });
+  return holder.describe(*function, named == callers.end() ? "" : frames_at(*named).front().function);
 }
 
 std::vector<AddressRange> Symbolizer::ranges_where(CodeAddress inside_function, const FramePredicate& predicate) {

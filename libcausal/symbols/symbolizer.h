@@ -4,6 +4,7 @@
 #include <functional>
 #include <map>
 #include <memory>
+#include <optional>
 #include <span>
 #include <string>
 #include <string_view>
@@ -30,12 +31,14 @@ class Symbolizer {
   Symbolizer& operator=(Symbolizer&&) noexcept;
   ~Symbolizer();
 
-  /// Opens the file now, so that it may be replaced or deleted later. `open_as` is another way to reach the same
-  /// file, such as `/proc/PID/exe`. An `id` that is known already is left as it is.
-  void add_module(ModuleId id, const std::string& path, bool is_program, const std::string& open_as = {});
+  /// Opens the file now, so that it may be replaced or deleted later. `open_as` is the way to reach it, if `path` is
+  /// not, and `root` that to the root folder of its process. An `id` that is known already is left as it is.
+  void add_module(ModuleId id, const std::string& path, bool is_program, const std::optional<std::string>& open_as = {},
+                  const std::string& root = {});
   ModuleInfo info(ModuleId id);
   /// As in `Frame::module`: a library's soname, or else the file's name.
   std::string module_name(ModuleId id);
+  bool is_program(ModuleId id);
   /// Whether the module has line information for sources other than the system's.
   bool has_own_lines(ModuleId id);
   /// See `Scope::may_be_engine`.
@@ -48,12 +51,16 @@ class Symbolizer {
 
   /// The entry of the function around `address`, also from its cold part; `address` itself if there is none.
   CodeAddress function_start(CodeAddress address);
+  /// The name of that function. If it has none, its named neighbours follow: `libz.so.1+0x4970 [under deflate; calls
+  /// memcpy]`. They come from the code, so every run gives the same text. Only if that shows no named caller is one
+  /// taken from `callers`, the rest of a stack that it was seen in, innermost first.
+  std::string describe_function(CodeAddress address, std::span<const CodeAddress> callers = {});
   /// The parts of the one function around `inside_function` whose frames satisfy `predicate`.
   std::vector<AddressRange> ranges_where(CodeAddress inside_function, const FramePredicate& predicate);
   /// The code in which any frame is at that line.
   LineMatch line_ranges(ModuleId id, std::string_view file_suffix, int line);
   /// A function with its clones and inlined copies. `name` is qualified or not, or mangled, or `module:name`, or
-  /// `module+0x4970`.
+  /// `source:name`, or `module+0x4970`, or as in a frame or from `describe_function`.
   FunctionMatch function_ranges(ModuleId id, std::string_view name);
 
   /// The functions that the one around `address` calls other than through a pointer. None but on x86-64.

@@ -14,8 +14,7 @@ extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size
   symbols::parse_unwind_ranges(input, 4096);
   symbols::without_generics(input);
   symbols::PerfMap("").add_line(input);
-  // A short mangled name can expand exponentially.
-  if (size < 100) (void)symbols::NameQuery(input).similar({input});
+  (void)symbols::NameQuery(input).similar({input});
   const auto patch =
       symbols::x86_64::plan_entry_patch({{4096, input.substr(0, size / 2)}}, input.substr(size / 2)).patch;
   if (patch && (patch->replaced_size < 5 || patch->replaced_size > protocol::EntryPatch::kMaxReplaced)) std::abort();

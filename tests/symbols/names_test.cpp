@@ -26,6 +26,34 @@ TEST(Names, AreReadable) {
   for (const auto& [symbol, name] : cases) EXPECT_EQ(readable_name(symbol), name);
 }
 
+/// The mangling of `Both<T, T>`, `depth` times over, which refers back to T. `earlier` names may be referred to
+/// already.
+std::string doubled_type(int depth, int earlier) {
+  const auto reference = [](int index) {
+    return index == 0 ? "S_" : std::string{'S', "0123456789ABCDEFGHIJKLMNOPQRSTUVWXYZ"[index - 1], '_'};
+  };
+  std::string type = "4BothI";
+  for (int level = 1; level < depth; ++level) type += reference(earlier) + "I";
+  type += "iiE";
+  for (int level = 1; level < depth; ++level) type += reference(earlier + level) + "E";
+  return type;
+}
+
+TEST(Names, LoseTemplateArgumentsThatWouldFillPages) {
+  EXPECT_EQ(readable_name("_Z8evaluateI" + doubled_type(2, 1) + "Evv"),
+            "evaluate<Both<Both<int, int>, Both<int, int> > >");
+  EXPECT_EQ(readable_name("_Z8evaluateI" + doubled_type(33, 1) + "Evv"), "evaluate<...>");
+  EXPECT_EQ(readable_name("_ZNK6ParserI" + doubled_type(33, 1) + "E3runEv"), "Parser<...>::run");
+  EXPECT_EQ(readable_name("_ZZ4walk" + doubled_type(33, 0) + "ENKUlvE_clEv"), "walk::{lambda#1}");
+}
+
+TEST(Names, AreDemangledHoweverLongOrDeep) {
+  EXPECT_EQ(readable_name("_ZN5Table3addE" + std::string(100'000, 'i')), "Table::add");
+  const std::string name(2000, 'x');
+  EXPECT_EQ(readable_name("_ZN3RowI2000" + name + "E4sizeEv"), "Row<" + name + ">::size");
+  EXPECT_EQ(readable_name("_Z4deepI" + std::string(200'000, 'P') + "iEvv"), "deep<...>");
+}
+
 TEST(Names, LoseTheirGenerics) {
   EXPECT_EQ(without_generics("std::map<int, std::vector<int> >::operator[]"), "std::map::operator[]");
   EXPECT_EQ(without_generics("Ptr<int>::operator->"), "Ptr::operator->");

@@ -7,7 +7,7 @@
 
 #include "libcausal/symbols/debug_file.h"
 #include "libcausal/symbols/names.h"
-#include "tests/symbols/workshop.h"
+#include "tests/symbols/symbols_fixture.h"
 
 namespace causal::symbols {
 namespace {
@@ -16,23 +16,6 @@ using testing::Contains;
 using testing::ElementsAre;
 using testing::IsEmpty;
 using testing::SizeIs;
-
-constexpr ModuleId kProgram = 3;
-
-class Symbols : public Workshop {
- protected:
-  void load(const std::string& name = "shapes", Scope scope = {}) {
-    symbolizer = Symbolizer(std::move(scope));
-    symbolizer.add_module(kProgram, path(name), true);
-  }
-  LineMatch line(const std::string& mark) { return symbolizer.line_ranges(kProgram, "src/shapes.cpp", line_of(mark)); }
-  FunctionMatch function(const std::string& name) { return symbolizer.function_ranges(kProgram, name); }
-  const std::vector<Frame>& frames(const std::string& mark) {
-    return symbolizer.frames_at(line(mark).ranges.at(0).begin);
-  }
-
-  Symbolizer symbolizer;
-};
 
 struct Build {
   std::string name;
@@ -85,6 +68,11 @@ const Build kBuilds[] = {
     {"Gold", "ld.gold", "g++ $F -fuse-ld=gold"},
     {"Lld", "ld.lld", "g++ $F -fuse-ld=lld"},
     {"Compressed", "g++", "g++ $F -gz"},
+    {"Zstd", "objcopy", "g++ $F && objcopy --compress-debug-sections=zstd shapes"},
+    {"Dwz", "dwz", "g++ $F && cp shapes twin && mkdir .dwz && dwz -m .dwz/common -r shapes twin"},
+    {"StandardDwzInDebugFile", "dwz",
+     "g++ $F && objcopy --only-keep-debug shapes lines && cp lines twin && dwz -5 -m common lines twin && "
+     "objcopy --strip-all --add-gnu-debuglink=lines shapes"},
     {"Split", "g++", "g++ $F -gsplit-dwarf"},
     {"SplitDwarf4", "g++", "g++ $F -gsplit-dwarf -gdwarf-4"},
     {"LinkTimeOptimised", "g++", "g++ $F -flto"},
@@ -167,9 +155,9 @@ TEST_F(Symbols, TakesADebugFileOnlyOfTheSameBuild) {
       shell("g++ -O2 -g -Wl,--build-id=0xabcdef12 src/shapes.cpp -o shapes && mkdir -p .build-id/ab && "
             "objcopy --only-keep-debug shapes .build-id/ab/cdef12.debug && strip shapes"));
   const auto file = ElfFile::open(path("shapes"));
-  EXPECT_NE(find_debug_file(*file, path("shapes"), path("")), nullptr);
+  EXPECT_NE(find_debug_file(*file, path("shapes"), {.debug = path("")}), nullptr);
   ASSERT_TRUE(shell("g++ -g src/shapes.cpp -o .build-id/ab/cdef12.debug"));
-  EXPECT_EQ(find_debug_file(*file, path("shapes"), path("")), nullptr);
+  EXPECT_EQ(find_debug_file(*file, path("shapes"), {.debug = path("")}), nullptr);
 }
 
 TEST_F(Symbols, OutlivesItsFile) {

@@ -1,5 +1,8 @@
 # The folders are fixed, since the command finds the runtime as ../lib/causal/libcausal.so. In a wheel, those two lie
 # inside the Python package, where auditwheel can give them their libraries, and the rest under the environment's root.
+if(POLICY CMP0177)
+  cmake_policy(SET CMP0177 NEW)
+endif()
 set(root .)
 if(SKBUILD)
   set(root ${SKBUILD_DATA_DIR})

@@ -4,18 +4,9 @@
 
 #include <filesystem>
 
+#include "libcausal/process/mapped_file.h"
+
 namespace causal::program {
-
-namespace {
-
-/// Only the folder is resolved: the file keeps the name that the user knows.
-std::string without_dots(const std::filesystem::path& path) {
-  std::error_code error;
-  const std::filesystem::path folder = std::filesystem::canonical(path.parent_path(), error);
-  return error ? path : folder / path.filename();
-}
-
-}  // namespace
 
 ModuleId ModuleRoster::add(const std::string& path, bool is_program) {
   struct stat file {};
@@ -26,14 +17,11 @@ ModuleId ModuleRoster::add(const std::string& path, bool is_program) {
 }
 
 void ModuleRoster::update() {
-  for (const auto& entry : names_.take()) {
-    const ModuleId id = entry.index + 1;
-    const File& file = paths_[id] = {without_dots(entry.name), entry.tag == protocol::kProgram};
-    // The name came from the program, and opening a pipe or a device could block us.
-    std::error_code ignored;
-    const bool is_safe = !std::filesystem::is_other(std::filesystem::status(file.path, ignored));
-    symbolizer_.add_module(id, is_safe ? file.path : "", file.is_program);
-    ids_.push_back(id);
+  for (const CaughtModule& module : catcher_.take()) {
+    symbolizer_.add_module(module.id, module.path, module.is_program, process::path_through(module.file),
+                           process::path_through(module.root));
+    paths_[module.id] = {module.path, symbolizer_.is_program(module.id)};
+    ids_.push_back(module.id);
   }
 }
 

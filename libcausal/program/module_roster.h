@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "libcausal/process/new_names.h"
+#include "libcausal/program/module_catcher.h"
 #include "libcausal/protocol/shared.h"
 #include "libcausal/symbols/symbolizer.h"
 
@@ -14,7 +14,7 @@ namespace causal::program {
 class ModuleRoster {
  public:
   ModuleRoster(protocol::ModuleBoard& board, symbols::Scope scope)
-      : board_(board), names_(board.paths), symbolizer_(std::move(scope)) {}
+      : board_(board), catcher_(board), symbolizer_(std::move(scope)) {}
 
   /// Names a file as the runtime would, so that both get the same id.
   ModuleId add(const std::string& path, bool is_program);
@@ -37,7 +37,7 @@ class ModuleRoster {
   };
 
   protocol::ModuleBoard& board_;
-  process::NewNames<decltype(protocol::ModuleBoard::paths)> names_;
+  ModuleCatcher catcher_;
   symbols::Symbolizer symbolizer_;
   std::vector<ModuleId> ids_;
   std::map<ModuleId, File> paths_;

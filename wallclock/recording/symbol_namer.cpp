@@ -2,19 +2,50 @@
 
 #include <algorithm>
 
+#include "libcausal/process/mapped_file.h"
+#include "libcausal/process/proc_file.h"
 #include "libcausal/symbols/elf_file.h"
 
 namespace causal::wallclock {
+namespace {
+
+/// The thread in whose folder of /proc `open_as` lies; 0 if there is none.
+int thread_of(const ModuleFile& file) {
+  constexpr std::string_view kStart = "/proc/";
+  return file.open_as.starts_with(kStart)
+             ? process::leading_number<int>(std::string_view(file.open_as).substr(kStart.size()))
+             : 0;
+}
+
+/// `open_as` leads nowhere for a deleted file without privilege, or in a chroot.
+Descriptor open_module(const ModuleFile& file) {
+  const int tid = thread_of(file);
+  const std::string by_address = process::process_folder(tid) + "map_files/";
+  const bool is_deleted = file.open_as.starts_with(by_address);
+  const std::uint64_t begin = is_deleted ? process::leading_number(file.open_as.substr(by_address.size()), 16) : 0;
+  if (Descriptor named = is_deleted ? Descriptor() : process::open_regular_file(file.open_as); named.is_open())
+    return named;
+  for (const auto& mapping : process::parse_code_mappings(process::read_whole(process::process_folder(tid) + "maps"))) {
+    if (mapping.path == file.path && (!is_deleted || mapping.begin == begin))
+      return process::open_mapped_file(tid, mapping);
+  }
+  return Descriptor();
+}
+
+}  // namespace
 
 ModuleId SymbolNamer::add_module(const ModuleFile& file) {
-  symbolizer_.add_module(++last_id_, file.path, file.is_program, file.open_as);
+  const Descriptor opened = open_module(file);
+  const Descriptor root = process::open_foreign_root(thread_of(file));
+  symbolizer_.add_module(++last_id_, file.path, file.is_program, process::path_through(opened),
+                         process::path_through(root));
   const ModuleInfo info = symbolizer_.info(last_id_);
   if (std::ranges::count(profile_.modules, info.build_id, &ModuleInfo::build_id) == 0) profile_.modules.push_back(info);
   return last_id_;
 }
 
 AddressRange SymbolNamer::find_eh_frame(const ModuleFile& file) {
-  const std::unique_ptr<symbols::ElfFile> elf = symbols::ElfFile::open(file.open_as);
+  const std::unique_ptr<symbols::ElfFile> elf = symbols::ElfFile::open(process::path_through(open_module(file)));
   const symbols::ElfFile::Section* section = elf ? elf->section(".eh_frame") : nullptr;
   return section == nullptr ? AddressRange{} : AddressRange{section->address, section->address + section->size};
 }

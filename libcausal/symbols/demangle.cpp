@@ -13,7 +13,9 @@ namespace causal::symbols {
 namespace {
 
 constexpr int kOptions = DMGL_ANSI | DMGL_NO_RECURSE_LIMIT;
-constexpr std::size_t kLongestName = 8192;
+constexpr std::size_t kLongestName = 32 << 10;
+/// To print all of a symbol takes tables that grow with the square of its length.
+constexpr std::size_t kLongestSymbolInFull = 4 << 10;
 
 /// Collects what libiberty prints. Its printers cannot be told to stop, but they keep their state on the stack.
 struct BoundedText {
@@ -92,7 +94,8 @@ std::string demangle_here(const std::string& symbol) {
   if (as_rust == kWhole) return output.text;
   if (as_rust == kTooLong) return output.text.substr(0, output.text.find('<', 1)) + "<...>";
   const auto print = [&](auto... sink) { return cplus_demangle_v3_callback(mangled, kOptions, sink...); };
-  return symbol.size() <= kLongestName / 2 && output.collect(print) == kWhole ? output.text : demangle_briefly(mangled);
+  return symbol.size() <= kLongestSymbolInFull && output.collect(print) == kWhole ? output.text
+                                                                                  : demangle_briefly(mangled);
 }
 
 }  // namespace

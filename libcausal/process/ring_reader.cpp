@@ -14,6 +14,7 @@ bool is_sound(const protocol::RecordHeader& header) {
   constexpr std::size_t kWord = sizeof(std::uint64_t);
   if (header.pid <= 0 || header.tid < 0 || header.value < 0 || header.value > kLongestTime) return false;
   if (header.detail > static_cast<std::uint8_t>(protocol::WaitKind::kOther)) return false;
+  if (Record::lock_words(header) > (header.kind <= RecordKind::kWaitSample ? header.words : 0)) return false;
   switch (header.kind) {
     case RecordKind::kUserSample:
     case RecordKind::kKernelSample:
@@ -28,12 +29,17 @@ bool is_sound(const protocol::RecordHeader& header) {
     case RecordKind::kRequest:
       return header.words == sizeof(protocol::RequestSpan) / kWord;
     case RecordKind::kMapping:
+    case RecordKind::kRefusedPatch:
       return header.words == 1;
   }
   return false;
 }
 
 }  // namespace
+
+RingReader::RingReader(std::span<protocol::Ring> rings) : rings_(rings) {
+  for (protocol::Ring& ring : rings) ring.tail.store(tails_.emplace_back(ring.head.load()));
+}
 
 std::span<const Record> RingReader::drain(std::int64_t earliest, std::int64_t latest) {
   words_.clear();
@@ -66,7 +72,7 @@ void RingReader::parse(std::span<const std::uint64_t> words, std::int64_t earlie
     std::memcpy(&header, words.data(), sizeof header);
     const auto rest = words.subspan(protocol::kHeaderWords);
     if (!is_sound(header) || header.words > rest.size() || header.time < earliest || header.time > latest) break;
-    records_.push_back({header, rest.first(header.words)});
+    records_.push_back(Record::of(header, rest));
     words = rest.subspan(header.words);
   }
   if (!words.empty()) ++damage_;

@@ -1,6 +1,7 @@
 // zlib directly: a stream that was cut off must give up all that it holds, and Boost's filters throw that away.
 #pragma once
 
+#include <cstdint>
 #include <memory>
 #include <span>
 #include <string>

@@ -1,6 +1,8 @@
 // All that we ask of an ELF library. `elf_readers/` answers with libelfin, and with libelf for systems that lack it.
 #pragma once
 
+#include <elf.h>
+
 #include <cstdint>
 #include <string>
 #include <vector>
@@ -32,6 +34,7 @@ struct ElfSymbol {
   std::uint8_t type;
   bool is_defined;
   bool is_local;
+  bool is_function = type == STT_FUNC;
 };
 
 struct ElfHeaders {

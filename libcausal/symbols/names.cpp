@@ -66,6 +66,10 @@ bool ends_with_scopes(std::string_view name, std::string_view tail) {
   return name.ends_with(tail) && (name.size() == tail.size() || name[name.size() - tail.size() - 1] == ':');
 }
 
+std::string_view without_description(std::string_view name) {
+  return name.ends_with(']') ? name.substr(0, name.find(" [", name.find("+0x"))) : name;
+}
+
 std::string lower_case(std::string_view text) {
   std::string result;
   for (const unsigned char c : text) result += static_cast<char>(std::tolower(c));
@@ -122,10 +126,19 @@ std::string offset_name(std::string_view module, std::uint64_t offset) {
 std::optional<std::uint64_t> parse_offset_name(std::string_view module, std::string_view name) {
   const std::string prefix = std::string(module) + "+0x";
   if (!name.starts_with(prefix)) return std::nullopt;
-  if (name.ends_with(']')) name = name.substr(0, name.find(" [", prefix.size()));
+  name = without_description(name);
   std::uint64_t offset = 0;
   const auto [end, error] = std::from_chars(name.data() + prefix.size(), name.data() + name.size(), offset, 16);
   return error == std::errc() && end == name.data() + name.size() ? std::optional(offset) : std::nullopt;
+}
+
+bool answers_to(std::string_view shown, std::string_view typed) {
+  shown = without_description(shown);
+  typed = without_description(typed);
+  if (ends_with_scopes(shown, typed) || ends_with_scopes(shown.substr(0, shown.rfind('(')), typed)) return true;
+  const std::size_t bar = shown.find(kAlternative);
+  return bar != kNowhere &&
+         (answers_to(shown.substr(0, bar), typed) || answers_to(shown.substr(bar + kAlternative.size()), typed));
 }
 
 std::string without_generics(std::string_view name) {

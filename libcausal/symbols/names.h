@@ -25,6 +25,9 @@ std::string readable_name(std::string_view symbol);
 std::string offset_name(std::string_view module, std::uint64_t offset);
 /// The inverse of `offset_name`, for that module. A description in brackets may follow.
 std::optional<std::uint64_t> parse_offset_name(std::string_view module, std::string_view name);
+/// Whether `typed` is the name that a report shows or a tail of it, if need be without parameters or description.
+/// Folded code answers to the name of each of its functions.
+bool answers_to(std::string_view shown, std::string_view typed);
 
 /// `vector::push_back` for `vector<int>::push_back`, and `Queue::drop` for Rust's `<Queue as Drop>::drop`.
 std::string without_generics(std::string_view name);

@@ -63,8 +63,7 @@ void add_code_symbols(std::vector<ElfFile::Symbol> table, bool is_whole, const E
   for (ElfFile::Symbol& symbol : table) {
     if (symbol.type == STT_FILE) source = symbol.name;
     // Assembly need not give its functions a type. Its local labels, though, are mostly those of loops.
-    const bool is_function =
-        symbol.type == STT_FUNC || (symbol.type == STT_NOTYPE && (!symbol.is_local || symbol.size > 0));
+    const bool is_function = symbol.is_function || (symbol.type == STT_NOTYPE && (!symbol.is_local || symbol.size > 0));
     if (!is_function || !symbol.is_defined || symbol.name.empty() || !file.is_code(symbol.address)) continue;
     const bool is_local = symbol.is_local;
     symbols.push_back({std::move(symbol), is_local ? source : "", is_whole});

@@ -84,6 +84,8 @@ ModuleInfo Symbolizer::info(ModuleId id) {
   return {found.path(), found.file() == nullptr ? "" : identify_build(*found.file())};
 }
 
+const ElfFile* Symbolizer::file(ModuleId id) { return module(id).file(); }
+
 std::string Symbolizer::module_name(ModuleId id) { return module(id).name(); }
 
 bool Symbolizer::is_program(ModuleId id) { return module(id).is_program(); }
@@ -138,15 +140,17 @@ CodeAddress Symbolizer::function_start(CodeAddress address) {
   return function == nullptr ? address : code_address(module_of(address), function->entry());
 }
 
-std::string Symbolizer::describe_function(CodeAddress address, std::span<const CodeAddress> callers) {
+std::string Symbolizer::describe_function(CodeAddress address, std::span<const CodeAddress> stack) {
   Module& holder = module(module_of(address));
   const CodeFunction* function = holder.function_at(offset_of(address));
   if (function == nullptr) return frames_at(address).back().function;
-  const auto named = std::ranges::find_if(callers, [&](CodeAddress caller) {
+  const auto own =
+      std::ranges::find(stack, function_start(address), [&](CodeAddress frame) { return function_start(frame); });
+  const auto named = std::find_if(own, stack.end(), [&](CodeAddress caller) {
     const Frame& frame = frames_at(caller).front();
     return module_of(caller) != kNoModule && !parse_offset_name(frame.module, frame.function);
   });
-  return holder.describe(*function, named == callers.end() ? "" : frames_at(*named).front().function);
+  return holder.describe(*function, named == stack.end() ? "" : frames_at(*named).front().function);
 }
 
 std::vector<AddressRange> Symbolizer::ranges_where(CodeAddress inside_function, const FramePredicate& predicate) {

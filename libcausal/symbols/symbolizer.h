@@ -17,6 +17,7 @@
 
 namespace causal::symbols {
 
+class ElfFile;
 class Module;
 class PerfMap;
 
@@ -36,6 +37,8 @@ class Symbolizer {
   void add_module(ModuleId id, const std::string& path, bool is_program, const std::optional<std::string>& open_as = {},
                   const std::string& root = {});
   ModuleInfo info(ModuleId id);
+  /// Null if it cannot be read. Its path may lead to another file by now.
+  const ElfFile* file(ModuleId id);
   /// As in `Frame::module`: a library's soname, or else the file's name.
   std::string module_name(ModuleId id);
   bool is_program(ModuleId id);
@@ -53,8 +56,8 @@ class Symbolizer {
   CodeAddress function_start(CodeAddress address);
   /// The name of that function. If it has none, its named neighbours follow: `libz.so.1+0x4970 [under deflate; calls
   /// memcpy]`. They come from the code, so every run gives the same text. Only if that shows no named caller is one
-  /// taken from `callers`, the rest of a stack that it was seen in, innermost first.
-  std::string describe_function(CodeAddress address, std::span<const CodeAddress> callers = {});
+  /// taken from `stack`, in which it was seen, innermost first.
+  std::string describe_function(CodeAddress address, std::span<const CodeAddress> stack = {});
   /// The parts of the one function around `inside_function` whose frames satisfy `predicate`.
   std::vector<AddressRange> ranges_where(CodeAddress inside_function, const FramePredicate& predicate);
   /// The code in which any frame is at that line.

@@ -54,6 +54,16 @@ TEST(Names, AreDemangledHoweverLongOrDeep) {
   EXPECT_EQ(readable_name("_Z4deepI" + std::string(200'000, 'P') + "iEvv"), "deep<...>");
 }
 
+TEST(Names, AnswerToWhatAUserWouldType) {
+  for (const char* typed : {"hash_key", "Table::hash_value", "hash_value", "hash_key | Table::hash_value"}) {
+    EXPECT_TRUE(answers_to("app:hash_key | Table::hash_value", typed)) << typed;
+  }
+  EXPECT_FALSE(answers_to("app:hash_key | Table::hash_value", "key"));
+  EXPECT_TRUE(answers_to("libz.so.1+0x4b10 [under deflate]", "libz.so.1+0x4b10"));
+  EXPECT_TRUE(answers_to("libz.so.1:libz.so.1+0x4b10", "libz.so.1+0x4b10 [under deflate]"));
+  EXPECT_FALSE(answers_to("libz.so.1+0x4b10 [under Zip::deflate]", "deflate"));
+}
+
 TEST(Names, LoseTheirGenerics) {
   EXPECT_EQ(without_generics("std::map<int, std::vector<int> >::operator[]"), "std::map::operator[]");
   EXPECT_EQ(without_generics("Ptr<int>::operator->"), "Ptr::operator->");

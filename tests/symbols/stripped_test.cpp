@@ -45,15 +45,16 @@ TEST_F(Stripped, FunctionIsDescribedByItsNeighbours) {
 
 TEST_F(Stripped, FunctionThatIsCalledThroughAPointerIsDescribedByAStack) {
   write("table.c",
-        "static int step(int x) { return x + 1; }\nint (*steps[])(int) = {step};\nint walk(int x) { return steps[0](x) "
+        "void leaf(void) {}\nstatic int step(int x) { return x + 1; }\nint (*steps[])(int) = {step};\nint walk(int x) "
+        "{ return steps[0](x) "
         "+ 1; }\n");
   ASSERT_TRUE(shell("gcc -O2 -shared -fPIC table.c -o full && strip full -o table"));
   load("full");
   const CodeAddress step = function("step").entries.at(0);
-  const CodeAddress callers[] = {step, function("walk").entries.at(0)};
+  const CodeAddress stack[] = {function("leaf").entries.at(0), step + 1, function("walk").entries.at(0)};
   load("table");
   EXPECT_EQ(symbolizer.describe_function(step), name_at(step));
-  EXPECT_EQ(symbolizer.describe_function(step, callers), name_at(step) + " [under walk]");
+  EXPECT_EQ(symbolizer.describe_function(step, stack), name_at(step) + " [under walk]");
 }
 
 TEST_F(Stripped, FileMayHoldPackedSymbols) {

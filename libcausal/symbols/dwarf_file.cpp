@@ -16,6 +16,16 @@ std::string_view name_of_section(Elf* elf, Elf_Scn* section) {
   return name == nullptr ? "" : name;
 }
 
+/// Some versions of libdw ask for a section's raw data, and others for its converted data.
+void replace_data(Elf_Scn* section, char* bytes, std::size_t size) {
+  for (Elf_Data* const data : {elf_getdata(section, nullptr), elf_rawdata(section, nullptr)}) {
+    if (data == nullptr) continue;
+    data->d_buf = bytes;
+    data->d_size = size;
+    data->d_type = ELF_T_BYTE;
+  }
+}
+
 }  // namespace
 
 DwarfFile::DwarfFile(const ElfFile& file) {
@@ -25,8 +35,7 @@ DwarfFile::DwarfFile(const ElfFile& file) {
   for (Elf_Scn* section = nullptr; (section = elf_nextscn(elf_.get(), section)) != nullptr;) {
     if (file.is_64_bit()) inflate_zstd(section);
     // libdw would follow this link to a file of any build.
-    const bool is_link = name_of_section(elf_.get(), section) == ".gnu_debugaltlink";
-    if (Elf_Data* const link = is_link ? elf_getdata(section, nullptr) : nullptr) link->d_size = 0;
+    if (name_of_section(elf_.get(), section) == ".gnu_debugaltlink") replace_data(section, nullptr, 0);
   }
   dwarf_.reset(dwarf_begin_elf(elf_.get(), DWARF_C_READ, nullptr));
 }
@@ -37,14 +46,13 @@ void DwarfFile::inflate_zstd(Elf_Scn* section) {
   GElf_Chdr packing;
   if (gelf_getshdr(section, &header) == nullptr || gelf_getchdr(section, &packing) == nullptr) return;
   if (packing.ch_type != kZstd || packing.ch_size > UINT32_MAX) return;
-  Elf_Data* const data = elf_getdata(section, nullptr);
+  const Elf_Data* const data = elf_getdata(section, nullptr);
   char* const bytes = inflated_.emplace_back(new (std::nothrow) char[packing.ch_size]).get();
   if (bytes == nullptr) return;
   const char* const packed = static_cast<const char*>(data->d_buf) + sizeof packing;
   if (ZSTD_decompress(bytes, packing.ch_size, packed, data->d_size - sizeof packing) != packing.ch_size) return;
-  data->d_buf = bytes;
-  data->d_type = ELF_T_BYTE;
-  data->d_size = header.sh_size = packing.ch_size;
+  replace_data(section, bytes, packing.ch_size);
+  header.sh_size = packing.ch_size;
   header.sh_flags &= ~static_cast<GElf_Xword>(SHF_COMPRESSED);
   gelf_update_shdr(section, &header);
 }

@@ -76,15 +76,16 @@ TEST_F(Checks, NamesEachProblem) {
 TEST_F(Checks, FindsLibrariesAndWhatTheyHold) {
   write("b.c", "const char* name() { return \"_coz_get_counter\"; }");
   ASSERT_TRUE(shell("mkdir lib && cc -g -shared -fPIC b.c -o lib/libb.so"));
-  const ProgramCheck linked = build("int main() { name(); }", "-Llib -lb '-Wl,-rpath,$ORIGIN/lib'");
+  const ProgramCheck linked = build("const char* name(); int main() { name(); }", "-Llib -lb '-Wl,-rpath,$ORIGIN/lib'");
   EXPECT_THAT(linked.libraries,
               testing::IsSupersetOf({testing::EndsWith("/lib/libb.so"), testing::EndsWith("/libc.so.6")}));
   EXPECT_TRUE(linked.has_progress_points);
   EXPECT_TRUE(linked.all_code_is_known());
   EXPECT_THAT(linked.problems, testing::IsEmpty());
 
-  EXPECT_THAT(build("int main() { name(); }", "-Llib -lb").missing_libraries, testing::ElementsAre("libb.so"));
-  const ProgramCheck launcher = build("int main() { system(\"true\"); }", "");
+  EXPECT_THAT(build("const char* name(); int main() { name(); }", "-Llib -lb").missing_libraries,
+              testing::ElementsAre("libb.so"));
+  const ProgramCheck launcher = build("#include <stdlib.h>\nint main() { system(\"true\"); }", "");
   EXPECT_TRUE(launcher.may_load_more_code);
   EXPECT_FALSE(launcher.has_progress_points);
 }

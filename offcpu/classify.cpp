@@ -1,18 +1,29 @@
 #include "offcpu/classify.h"
 
-#include <poll.h>
 #include <sys/syscall.h>
 #include <sys/wait.h>
 
-#include <algorithm>
-#include <vector>
-
+#include "offcpu/descriptor_wait.h"
 #include "offcpu/futex_wait.h"
 
 namespace causal::offcpu {
 namespace {
 
-enum class CallFamily { kOther, kFutex, kTransfer, kPoll, kSelect, kEvents, kSleep, kChild, kDisk, kLock, kSignal };
+enum class CallFamily {
+  kOther,
+  kFutex,
+  kTransfer,
+  kPoll,
+  kSelect,
+  kEpoll,
+  kRing,
+  kAccept,
+  kSleep,
+  kChild,
+  kDisk,
+  kLock,
+  kSignal
+};
 
 CallFamily family_of(long number) {
   // clang-format off
@@ -28,8 +39,12 @@ CallFamily family_of(long number) {
       return CallFamily::kPoll;
     case SYS_pselect6:
       return CallFamily::kSelect;
-    case SYS_accept: case SYS_accept4: case SYS_epoll_pwait: case SYS_epoll_pwait2:
-      return CallFamily::kEvents;
+    case SYS_epoll_pwait: case SYS_epoll_pwait2:
+      return CallFamily::kEpoll;
+    case SYS_io_uring_enter:
+      return CallFamily::kRing;
+    case SYS_accept: case SYS_accept4:
+      return CallFamily::kAccept;
     case SYS_nanosleep: case SYS_clock_nanosleep:
       return CallFamily::kSleep;
     case SYS_wait4: case SYS_waitid: case SYS_clone: case SYS_clone3:
@@ -49,7 +64,7 @@ CallFamily family_of(long number) {
     case SYS_select:
       return CallFamily::kSelect;
     case SYS_epoll_wait:
-      return CallFamily::kEvents;
+      return CallFamily::kEpoll;
     case SYS_vfork:
       return CallFamily::kChild;
     case SYS_open: case SYS_unlink: case SYS_rename: case SYS_mkdir: case SYS_rmdir:
@@ -75,57 +90,6 @@ CallFamily family_by_kernel_function(const std::string& function) {
   return CallFamily::kOther;
 }
 
-Wait wait_on(DescriptorKind kind) {
-  switch (kind) {
-    case DescriptorKind::kFile:
-      return {.kind = Activity::kDisk};
-    case DescriptorKind::kSocket:
-      return {.kind = Activity::kNetwork};
-    case DescriptorKind::kPipe:
-      return {.kind = Activity::kPipe};
-    case DescriptorKind::kTimer:
-      return {.kind = Activity::kSleep};
-    default:
-      return {.listening = kind == DescriptorKind::kEvents};
-  }
-}
-
-/// Enough descriptors of a set to tell what it is for.
-constexpr std::size_t kDescriptorsToRead = 4;
-
-std::vector<int> polled_descriptors(const BlockedCall& call, WaitProbe& probe) {
-  std::vector<pollfd> entries(std::min<std::uint64_t>(call.arguments[1], kDescriptorsToRead));
-  std::vector<int> descriptors;
-  if (!probe.read(call.arguments[0], std::as_writable_bytes(std::span(entries)))) return descriptors;
-  for (const pollfd& entry : entries) {
-    if (entry.fd >= 0) descriptors.push_back(entry.fd);
-  }
-  return descriptors;
-}
-
-std::vector<int> selected_descriptors(const BlockedCall& call, WaitProbe& probe) {
-  std::vector<int> descriptors;
-  std::vector<std::uint8_t> bits((std::clamp(static_cast<int>(call.arguments[0]), 0, FD_SETSIZE) + 7) / 8);
-  for (const std::uint64_t set : {call.arguments[1], call.arguments[2]}) {
-    if (set == 0 || !probe.read(set, std::as_writable_bytes(std::span(bits)))) continue;
-    for (std::size_t bit = 0; bit < bits.size() * 8 && descriptors.size() < kDescriptorsToRead; ++bit) {
-      if (((bits[bit / 8] >> (bit % 8)) & 1) != 0) descriptors.push_back(static_cast<int>(bit));
-    }
-  }
-  return descriptors;
-}
-
-/// One descriptor is how a read is given a time limit, while several are an event loop.
-Wait wait_on_any(const std::vector<int>& descriptors, WaitProbe& probe) {
-  Wait wait{.kind = Activity::kSleep};
-  for (const int descriptor : descriptors) {
-    const Wait next = wait_on(probe.descriptor_kind(descriptor));
-    if (descriptor == descriptors.front() || next.kind == Activity::kNetwork) wait = next;
-  }
-  wait.listening = wait.listening || descriptors.size() > 1;
-  return wait;
-}
-
 Wait wait_for_child(const BlockedCall& call, WaitProbe& probe) {
   int child = 0;
   if (call.number == SYS_wait4) child = static_cast<int>(call.arguments[0]);
@@ -133,7 +97,7 @@ Wait wait_for_child(const BlockedCall& call, WaitProbe& probe) {
   return {.kind = Activity::kChild, .holder = child > 0 ? child : probe.only_child()};
 }
 
-Wait wait_of(const BlockedCall& call, const StackTable& stacks, StackId stack, WaitProbe& probe) {
+Wait wait_of(const BlockedCall& call, const StackTable& stacks, StackId stack, WaitProbe& probe, ListeningPost& post) {
   if (call.number < 0) {
     const bool stopped = probe.kernel_function().find("stop") != std::string::npos;
     return {.kind = stopped ? Activity::kOtherWait : Activity::kPageFault};
@@ -146,10 +110,14 @@ Wait wait_of(const BlockedCall& call, const StackTable& stacks, StackId stack, W
     case CallFamily::kTransfer:
       return wait_on(probe.descriptor_kind(static_cast<int>(call.arguments[0])));
     case CallFamily::kPoll:
-      return wait_on_any(polled_descriptors(call, probe), probe);
+      return wait_in_poll(call, stack, probe, post);
     case CallFamily::kSelect:
-      return wait_on_any(selected_descriptors(call, probe), probe);
-    case CallFamily::kEvents:
+      return wait_in_select(call, stack, probe, post);
+    case CallFamily::kEpoll:
+      return wait_in_epoll(call, stack, probe, post);
+    case CallFamily::kRing:
+      return wait_in_ring(call, probe);
+    case CallFamily::kAccept:
       return {.kind = Activity::kNetwork, .listening = true};
     case CallFamily::kSleep:
       return {.kind = Activity::kSleep};
@@ -166,8 +134,9 @@ Wait wait_of(const BlockedCall& call, const StackTable& stacks, StackId stack, W
 
 }  // namespace
 
-Wait classify_wait(const BlockedCall& call, const StackTable& stacks, StackId stack, WaitProbe& probe) {
-  Wait wait = wait_of(call, stacks, stack, probe);
+Wait classify_wait(const BlockedCall& call, const StackTable& stacks, StackId stack, WaitProbe& probe,
+                   ListeningPost& post) {
+  Wait wait = wait_of(call, stacks, stack, probe, post);
   wait.stack = stack;
   return wait;
 }

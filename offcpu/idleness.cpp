@@ -6,7 +6,7 @@ namespace causal::offcpu {
 
 bool is_idle(const Block& block, const WaitCircumstances& circumstances) {
   const Wait& wait = block.wait;
-  if (block.deadlocked) return false;
+  if (block.deadlocked || wait.in_request) return false;
   if (wait.listening || wait.kind == Activity::kChild) return true;
   if (!circumstances.has_company) return false;
 
@@ -16,7 +16,8 @@ bool is_idle(const Block& block, const WaitCircumstances& circumstances) {
     case Activity::kCondition:
       if (wait.is_barrier) return is_long;
       if (block.waker != 0) return block.shared && !circumstances.waker_is_peer;
-      return is_long || block.shared || (wait.has_deadline && circumstances.cpu_share < kHardlyRuns);
+      return is_long || (block.shared && !circumstances.waker_is_peer) ||
+             (wait.has_deadline && circumstances.cpu_share < kHardlyRuns);
     case Activity::kSleep:
       return is_long || circumstances.cpu_share < kHardlyRuns;
     case Activity::kNetwork:

@@ -27,6 +27,7 @@ struct Block {
   int waker = 0;
   bool shared = false;  ///< Another thread was waiting for the same object.
   bool deadlocked = false;
+  std::optional<ThreadId> thread;  ///< Where the thread has taken another name since.
 
   // Since the last `settle`.
   Nanoseconds certain{};
@@ -68,6 +69,9 @@ class ThreadTimeline {
   [[nodiscard]] Block* open_block() { return blocks_.empty() || !blocks_.back().open ? nullptr : &blocks_.back(); }
   [[nodiscard]] std::deque<Block>& blocks() { return blocks_; }
   [[nodiscard]] bool was_on_cpu_since(Nanoseconds time) const { return !points_.empty() && points_.back().time > time; }
+  [[nodiscard]] bool has_run_since(Nanoseconds time) const {
+    return was_on_cpu_since(time) || (blocks_.size() > 1 && blocks_.back().first > time);
+  }
   /// The share of its last interval that the thread spent on a core.
   [[nodiscard]] double cpu_share() const { return cpu_share_; }
 

@@ -13,6 +13,7 @@ struct Wait {
   int holder = 0;            ///< The tid of the lock's owner or of the child, where that can be read.
   std::uint64_t object = 0;  ///< The address of a futex.
   bool listening = false;    ///< The call exists to wait for work, as `accept` and `epoll_wait` do.
+  bool in_request = false;   ///< The thread has turned away from a client that it serves.
   bool is_barrier = false;
   bool has_deadline = false;
   bool waker_expected = false;  ///< The runtime will say who ended it.

@@ -1,6 +1,7 @@
 #include "offcpu/wait_tracker.h"
 
 #include <algorithm>
+#include <ranges>
 #include <utility>
 
 #include "offcpu/idleness.h"
@@ -21,6 +22,15 @@ ThreadTimeline& WaitTracker::add(int pid, int tid, ThreadId id) {
   return thread.timeline;
 }
 
+void WaitTracker::set_id(int tid, ThreadId id) {
+  Tracked& thread = threads_.at(tid);
+  for (Block& block : thread.timeline.blocks() | std::views::reverse) {
+    if (block.thread) break;
+    if (!block.open) block.thread = thread.id;
+  }
+  thread.id = id;
+}
+
 void WaitTracker::end(int tid, Nanoseconds time) {
   Tracked& thread = threads_.at(tid);
   thread.ended = time;
@@ -35,7 +45,7 @@ bool WaitTracker::is_live(int tid) const {
 void WaitTracker::saw_blocked(int tid, Nanoseconds time, Nanoseconds gap, const Wait& wait) {
   Tracked& thread = threads_.at(tid);
   thread.timeline.saw_blocked(time, gap, wait);
-  if (wait.kind != Activity::kCondition) return;
+  if (wait.kind != Activity::kCondition || wait.object == 0) return;
   const auto other = threads_.find(std::exchange(last_waiter_[{thread.pid, wait.object}], tid));
   if (other == threads_.end() || other->first == tid) return;
   if (Block* block = other->second.timeline.open_block(); block != nullptr && block->wait.object == wait.object) {
@@ -90,6 +100,7 @@ bool WaitTracker::is_ready(const Block& block, Nanoseconds now) const {
 }
 
 void WaitTracker::release(Nanoseconds now, std::vector<Sample>& samples) {
+  only_peers_run_.clear();
   for (const auto& [tid, thread] : threads_) {
     if (at_work_.size() < 2 && !thread.ended && thread.timeline.cpu_share() >= kHardlyRuns) at_work_.insert(thread.pid);
   }
@@ -110,6 +121,7 @@ void WaitTracker::release(Nanoseconds now, std::vector<Sample>& samples) {
 }
 
 void WaitTracker::release_all(std::vector<Sample>& samples) {
+  only_peers_run_.clear();
   for (auto& [tid, thread] : threads_) {
     for (Block& block : thread.timeline.blocks()) {
       if (block.weight > Nanoseconds{}) send(thread, block, samples);
@@ -126,6 +138,18 @@ std::optional<Cause> WaitTracker::cause_at(int tid, Nanoseconds time) const {
   return cause;
 }
 
+/// Where nobody says who ended a wait, it must have been a peer if no other kind of thread has run at about that time.
+bool WaitTracker::only_peers_run(int pid, StackId stack, Nanoseconds time) {
+  const auto [known, is_new] = only_peers_run_.try_emplace({pid, stack});
+  if (!is_new) return known->second;
+  return known->second = std::ranges::none_of(threads_, [&](const auto& entry) {
+           const Tracked& other = entry.second;
+           if (other.pid != pid || !other.timeline.has_run_since(time - kLongWait)) return false;
+           const std::optional<Cause> doing = other.timeline.doing_at(time);
+           return doing && !run_same_code(stacks_, stack, doing->stack);
+         });
+}
+
 /// Cuts the wait where its cause moved on to something else.
 void WaitTracker::send(const Tracked& thread, Block& block, std::vector<Sample>& samples) {
   constexpr std::uint32_t kMaxSlices = 32;
@@ -135,11 +159,14 @@ void WaitTracker::send(const Tracked& thread, Block& block, std::vector<Sample>&
   const std::size_t first = samples.size();
   const bool has_company = threaded_.contains(thread.pid) || at_work_.size() > at_work_.count(thread.pid);
   WaitCircumstances circumstances{has_company, false, thread.timeline.cpu_share()};
+  if (block.shared && blamed == 0 && !block.open && !block.wait.has_deadline) {
+    circumstances.waker_is_peer = only_peers_run(thread.pid, block.wait.stack, block.last);
+  }
 
   for (std::uint32_t slice = 0; slice < slices; ++slice) {
     const std::optional<Cause> cause = cause_at(blamed, block.unsent_from + span * (2 * slice + 1) / (2 * slices));
     if (samples.size() == first || samples.back().cause != cause) {
-      samples.push_back({thread.id, block.wait.stack, block.wait.kind, {}, 0, 0, cause});
+      samples.push_back({block.thread.value_or(thread.id), block.wait.stack, block.wait.kind, {}, 0, 0, cause});
       circumstances.waker_is_peer |= block.shared && cause && run_same_code(stacks_, block.wait.stack, cause->stack);
     }
     Sample& sample = samples.back();

@@ -18,7 +18,8 @@ class WaitTracker {
 
   /// The reference is good until `end`.
   ThreadTimeline& add(int pid, int tid, ThreadId id);
-  void set_id(int tid, ThreadId id) { threads_.at(tid).id = id; }
+  /// Waits that are over stay with the old id.
+  void set_id(int tid, ThreadId id);
   void end(int tid, Nanoseconds time);
   [[nodiscard]] bool is_live(int tid) const;
   [[nodiscard]] bool has_just_ended(int tid) const { return threads_.contains(tid) && !is_live(tid); }
@@ -43,6 +44,7 @@ class WaitTracker {
   [[nodiscard]] bool is_ready(const Block& block, Nanoseconds now) const;
   void send(const Tracked& thread, Block& block, std::vector<Sample>& samples);
   [[nodiscard]] std::optional<Cause> cause_at(int tid, Nanoseconds time) const;
+  bool only_peers_run(int pid, StackId stack, Nanoseconds time);
   Block* endless_block(int tid);
 
   StackTable& stacks_;
@@ -51,6 +53,7 @@ class WaitTracker {
   std::unordered_set<int> threaded_;  ///< The processes that have had a second thread.
   std::unordered_set<int> at_work_;   ///< Two at most of the processes that have been seen at work.
   std::map<std::pair<int, std::uint64_t>, int> last_waiter_;  ///< By pid and object.
+  std::map<std::pair<int, StackId>, bool> only_peers_run_;    ///< For one release.
 };
 
 /// A stack of one frame that stands for time whose stack is not known.

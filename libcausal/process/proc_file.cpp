@@ -36,10 +36,10 @@ std::string_view take_token(std::string_view& text) {
   return {begin, end};
 }
 
-std::uint64_t keyed_number(std::string_view text, std::string_view key) {
+std::uint64_t keyed_number(std::string_view text, std::string_view key, int base) {
   while (!text.empty()) {
     std::string_view line = take_field(text, '\n');
-    if (line.starts_with(key) && take_token(line) == key) return leading_number(take_token(line));
+    if (line.starts_with(key) && take_token(line) == key) return leading_number(take_token(line), base);
   }
   return 0;
 }

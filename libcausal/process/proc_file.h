@@ -43,7 +43,7 @@ Number leading_number(std::string_view word, int base = 10) {
 }
 
 /// The number on the line that starts with the word `key`, or 0.
-std::uint64_t keyed_number(std::string_view text, std::string_view key);
+std::uint64_t keyed_number(std::string_view text, std::string_view key, int base = 10);
 
 /// How many cores the process may run on.
 int allowed_cores(int pid);

@@ -25,7 +25,7 @@ class StackMemory {
 
   bool operator()(std::uint64_t address, std::uint64_t& word);
 
-  void freeze() { tid_ = 0; }
+  [[nodiscard]] std::size_t size() const { return bytes_.size(); }
   /// How far up the stack reads have gone, or tried to.
   [[nodiscard]] std::size_t used() const { return used_; }
 

@@ -55,11 +55,11 @@ void ThreadRoster::add(const protocol::RecordHeader& start, Nanoseconds time, co
   if (LiveThread* const known = find(start.tid); known != nullptr && known->pid == start.pid) {
     // It has called `exec`. It is the same thread to the kernel, whose counters run on.
     const LiveThread before = *known;
-    const bool shares_entry = details_[start.tid].shares_entry;
+    Details kept{.names = details_[start.tid].names, .shares_entry = details_[start.tid].shares_entry};
     remove(start.tid);
     LiveThread& thread = live_[start.tid] = before;
     thread.slot = slot;
-    details_[start.tid].shares_entry = shares_entry;
+    details_[start.tid] = std::move(kept);
     refresh(thread);
     return;
   }
@@ -75,11 +75,10 @@ void ThreadRoster::add(const protocol::RecordHeader& start, Nanoseconds time, co
 
 void ThreadRoster::rename(LiveThread& thread, const std::string& name) {
   if (name.empty() || profile_.threads[thread.id].name == name) return;
-  if (details_[thread.tid].shares_entry) {
-    thread.id = shared_entry(thread.pid, name);
-  } else {
-    profile_.threads[thread.id].name = name;
-  }
+  Details& details = details_[thread.tid];
+  details.shares_entry = details.shares_entry || profile_.threads.size() >= kMaxOwnEntries;
+  thread.id = details.shares_entry ? shared_entry(thread.pid, name)
+                                   : details.names.rename(profile_.threads, thread.id, name, details.cpu);
 }
 
 void ThreadRoster::remove(int tid) {
@@ -95,7 +94,7 @@ void ThreadRoster::remove(int tid) {
 
 void ThreadRoster::note_busy(const LiveThread& thread, const process::ProcessTree& tree) {
   Details& details = details_[thread.tid];
-  if (!std::exchange(details.was_busy, true)) refresh(live_.at(thread.tid));
+  if (monotonic_now() - details.refreshed_at >= ThreadNames::kPeriod) refresh(live_.at(thread.tid));
   const bool has_spare_signal = thread.slot->has_spare_signal.load();
   if (std::exchange(details.has_spare_signal, has_spare_signal) != has_spare_signal) details.tried_perf = false;
   if (!wants_perf_ || perf_period_ == Nanoseconds{} || std::exchange(details.tried_perf, true)) return;
@@ -110,9 +109,10 @@ void ThreadRoster::note_busy(const LiveThread& thread, const process::ProcessTre
 bool ThreadRoster::refresh(LiveThread& thread) {
   const std::optional<process::TaskStat> task = read_task(thread.pid, thread.tid);
   if (!task) return false;
+  Details& details = details_[thread.tid];
+  details.refreshed_at = monotonic_now();
+  details.cpu = task->cpu();
   rename(thread, task->name);
-  details_[thread.tid].cpu =
-      from_seconds(static_cast<double>(task->user_ticks + task->kernel_ticks) / sysconf(_SC_CLK_TCK));
   return !task->has_ended();
 }
 

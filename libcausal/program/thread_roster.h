@@ -9,6 +9,7 @@
 #include "libcausal/process/process_tree.h"
 #include "libcausal/process/record.h"
 #include "libcausal/profile/profile.h"
+#include "libcausal/profile/thread_names.h"
 #include "libcausal/program/live_thread.h"
 #include "libcausal/protocol/shared.h"
 
@@ -56,7 +57,8 @@ class ThreadRoster {
   struct Details {
     std::unique_ptr<process::PerfEvent> ticks;
     Nanoseconds cpu{};
-    bool was_busy = false;
+    ThreadNames names;
+    Nanoseconds refreshed_at{};
     bool tried_perf = false;
     bool has_spare_signal = false;
     bool shares_entry = false;

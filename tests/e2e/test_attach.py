@@ -1,13 +1,19 @@
 """Looking into a process that runs already."""
 
+import ctypes
 import os
 import re
+import resource
 import signal
 import subprocess
+import time
 from pathlib import Path
 
 import pytest
 from recording import running, wait_at, weight_of
+
+PR_CAPBSET_DROP = 24
+CAP_IPC_LOCK = 14
 
 
 @pytest.mark.parametrize("options", [[], ["--no-perf"]])
@@ -30,6 +36,57 @@ def test_brief_stops_make_no_call_fail(causal, build):
         program.stdin.close()
         assert program.wait() == 0
     assert weight_of(causal.folded(), "event_loop", "spin") > 0
+
+
+def test_brief_stops_cut_no_transfer_short(causal, build):
+    with running(build("record/whole_transfers.c")) as program:
+        causal("record", "--no-perf", "--rate", 997, "--pid", program.pid, "--duration", "1.5s")
+        program.stdin.close()
+        assert program.wait(30) == 0
+    cpu = causal.folded()
+    assert weight_of(cpu, "produce") + weight_of(cpu, "consume") > 0.8 * sum(cpu.values())
+
+
+def test_a_write_that_a_stop_broke_off_is_finished_after_the_profiler_is_killed(causal, build):
+    with running(build("record/whole_transfers.c"), "output") as program:
+
+        def is_held():
+            return "TracerPid:\t0" not in Path(f"/proc/{program.pid}/status").read_text()
+
+        def read(size):
+            assert len(program.stdout.buffer.read(size)) == size
+
+        command = [causal.path, "record", "--no-perf", "--rate", "997", "--pid", str(program.pid), "--duration", "30s"]
+        with subprocess.Popen(command, cwd=causal.folder, stderr=subprocess.DEVNULL) as recorder:
+            while not (is_held() and not time.sleep(0.1) and is_held()):
+                assert recorder.poll() is None
+                read(1 << 18)
+            recorder.kill()
+        read(8 << 20)
+        assert program.poll() is None
+        assert not is_held()
+
+
+def test_a_large_frame_hides_no_caller(causal, build):
+    with running(build("record/shapes.c"), "big_frame") as program:
+        causal("record", "--pid", program.pid, "--duration", "0.5s")
+    cpu = causal.folded()
+    assert weight_of(cpu, "main", "big_frame", "copy_file", "work") > 0.95 * sum(cpu.values())
+
+
+def test_every_busy_thread_gets_perf_events_with_little_locked_memory(causal, build):
+    def drop_rights():
+        resource.setrlimit(resource.RLIMIT_MEMLOCK, (0, 0))
+        ctypes.CDLL(None).prctl(PR_CAPBSET_DROP, CAP_IPC_LOCK, 0, 0, 0)
+
+    def stacks_of(threads):
+        with running(build("record/crowd.c"), threads, 0, 60) as program:
+            command = [build("record/deny.c"), "ptrace", causal.path, "record", "--duration=1s", f"--pid={program.pid}"]
+            subprocess.run(command, cwd=causal.folder, capture_output=True, check=True, preexec_fn=drop_rights)
+        cpu = causal.folded()
+        return weight_of(cpu, "crunch") / sum(cpu.values())
+
+    assert stacks_of(4 * os.cpu_count()) > 0.9 or stacks_of(1) == 0
 
 
 def test_it_ends_with_the_process(causal, build):

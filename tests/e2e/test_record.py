@@ -7,7 +7,7 @@ import signal
 import subprocess
 
 import pytest
-from recording import wait_at, weight_of
+from recording import running, wait_at, weight_of
 
 
 @pytest.mark.parametrize("denied", ["nothing", "perf_event_open"])
@@ -153,3 +153,49 @@ def test_a_wrapper_that_waits_for_the_output_holds_nothing_up(causal, build):
     waits = causal.report()["time"]["waits"]
     assert sum(wait["amount"] for wait in waits["stuck"] if "grep" in wait["threads"]) < 0.5
     assert any("grep" in wait["threads"] for wait in waits["idle"])
+
+
+def record_shape(causal, build, shape, how):
+    program = build("record/shapes.c")
+    if how == "launched":
+        return causal("record", program, shape, status=None)
+    with running(program, shape) as process:
+        return causal("record", "--pid", process.pid)
+
+
+@pytest.mark.parametrize("how", ["launched", "attached"])
+def test_a_session_is_held_up_where_it_does_not_listen_to_its_client(causal, build, how):
+    record_shape(causal, build, "session", how)
+    report = causal.report()
+    assert wait_at(report, "await_row") in report["time"]["waits"]["stuck"]
+    assert wait_at(report, "await_request") in report["time"]["waits"]["idle"]
+    assert "held up by waits" in report["time"]["verdict"]
+
+
+@pytest.mark.parametrize("how", ["launched", "attached"])
+def test_samples_keep_the_name_that_their_thread_had(causal, build, how):
+    record_shape(causal, build, "renamed", how)
+    cpu = causal.folded()
+    assert weight_of(cpu, "importer", "import") > 0.75 * weight_of(cpu, "import")
+    assert weight_of(cpu, "exporter", "export") > 0.75 * weight_of(cpu, "export")
+
+
+def test_an_event_loop_in_io_uring_is_idle(causal, build):
+    if record_shape(causal, build, "idle_ring", "launched").returncode == 77:
+        pytest.skip("no io_uring")
+    report = causal.report()
+    assert wait_at(report, "await_ring") in report["time"]["waits"]["idle"]
+
+
+def test_thousands_of_sleepers_that_work_and_end_keep_their_time(causal, build):
+    used = float(record_shape(causal, build, "thousands", "launched").stdout.split()[-1])
+    assert causal.report()["time"]["cpu_s"] == pytest.approx(used, rel=0.15)
+
+
+def test_totals_add_up_without_schedstat(causal, build):
+    environment = os.environ | {"LD_PRELOAD": str(build("record/no_schedstat.c"))}
+    with running(build("record/known_waits.c"), 60) as program:
+        causal("record", "--pid", program.pid, "--duration", "1s", env=environment)
+    report = causal.report()
+    assert wait_at(report, "take_nap")["kind"] == "sleep"
+    assert weight_of(causal.folded(), "subject", "compute", "spin") > 0

@@ -2,6 +2,7 @@
 
 #include <gtest/gtest.h>
 #include <linux/futex.h>
+#include <linux/io_uring.h>
 #include <poll.h>
 #include <sys/syscall.h>
 
@@ -11,14 +12,22 @@ namespace causal::offcpu {
 namespace {
 
 constexpr int kPeer = 4321;
-enum TestDescriptor { kSomeFile, kSomeSocket, kSomePipe };
+enum TestDescriptor { kSomeFile, kSomeSocket, kSomePipe, kSomeSignals };
+enum TestSet { kClientSet, kLatchSet };
 
 /// Reads the test's own memory.
 class FakeProbe final : public WaitProbe {
  public:
   DescriptorKind descriptor_kind(int descriptor) override {
-    return std::array{DescriptorKind::kFile, DescriptorKind::kSocket, DescriptorKind::kPipe}.at(descriptor);
+    return std::array{DescriptorKind::kFile, DescriptorKind::kSocket, DescriptorKind::kPipe, DescriptorKind::kSignals}
+        .at(descriptor);
   }
+  std::vector<WatchedDescriptor> watched_by(int epoll) override {
+    const int first = epoll == kClientSet ? kSomeSocket : kSomePipe;
+    return {{first, descriptor_kind(first)}, {kSomeSignals, DescriptorKind::kSignals}};
+  }
+  int socket_in_own_event_sets() override { return own_socket; }
+  bool ring_polls(int ring) override { return ring == kClientSet; }
   bool read(std::uint64_t address, std::span<std::byte> bytes) override {
     std::copy_n(reinterpret_cast<const std::byte*>(address), bytes.size(), bytes.begin());
     return true;
@@ -26,12 +35,15 @@ class FakeProbe final : public WaitProbe {
   bool is_thread(int tid) override { return tid == kPeer; }
   int only_child() override { return kPeer; }
   std::string kernel_function() override { return "hrtimer_nanosleep"; }
+
+  int own_socket = -1;
 };
 
 Wait classify(const BlockedCall& call, const char* innermost = "syscall") {
   StackTable stacks;
   FakeProbe probe;
-  return classify_wait(call, stacks, placeholder_stack(stacks, innermost), probe);
+  ListeningPost post;
+  return classify_wait(call, stacks, placeholder_stack(stacks, innermost), probe, post);
 }
 
 std::uint64_t address_of(const void* pointer) { return reinterpret_cast<std::uint64_t>(pointer); }
@@ -48,6 +60,46 @@ TEST(Classify, APollIsASleepATimedReadOrAnEventLoop) {
   EXPECT_EQ(classify({SYS_ppoll, {address_of(entries), 1}}).kind, Activity::kPipe);
   EXPECT_FALSE(classify({SYS_ppoll, {address_of(entries), 1}}).listening);
   EXPECT_TRUE(classify({SYS_ppoll, {address_of(entries), 2}}).listening);
+}
+
+class EventSets : public testing::Test {
+ protected:
+  Wait wait_in(TestSet set, const char* caller) {
+    return classify_wait({SYS_epoll_pwait, {set}}, stacks_, placeholder_stack(stacks_, caller), probe_, post_);
+  }
+
+  StackTable stacks_;
+  FakeProbe probe_;
+  ListeningPost post_;
+};
+
+TEST_F(EventSets, OneWithoutTheClientIsWaitedOnInMidRequest) {
+  EXPECT_TRUE(wait_in(kLatchSet, "main_loop").listening);
+  EXPECT_TRUE(wait_in(kClientSet, "read_request").listening);
+  const Wait wait = wait_in(kLatchSet, "lock_row");
+  EXPECT_TRUE(wait.in_request);
+  EXPECT_FALSE(wait.listening);
+  EXPECT_EQ(wait.kind, Activity::kCondition);
+}
+
+TEST_F(EventSets, ALoopWhoseClientsComeAndGoIsIdle) {
+  wait_in(kClientSet, "main_loop");
+  EXPECT_TRUE(wait_in(kLatchSet, "main_loop").listening);
+}
+
+TEST_F(EventSets, AClientThatHasGoneIsNotKeptWaiting) {
+  post_ = {.socket = kSomeFile};
+  EXPECT_TRUE(wait_in(kLatchSet, "main_loop").listening);
+}
+
+TEST_F(EventSets, ALoneThreadNeedNotHaveBeenSeenWithItsClient) {
+  probe_.own_socket = kSomeSocket;
+  EXPECT_TRUE(wait_in(kLatchSet, "lock_row").in_request);
+}
+
+TEST(Classify, ARingIsAnEventLoopOnlyIfItPolls) {
+  EXPECT_TRUE(classify({SYS_io_uring_enter, {kClientSet, 0, 1, IORING_ENTER_GETEVENTS}}).listening);
+  EXPECT_FALSE(classify({SYS_io_uring_enter, {kLatchSet, 0, 1, IORING_ENTER_GETEVENTS}}).listening);
 }
 
 TEST(Classify, AMutexNamesItsOwnerOnlyIfThatIsAThread) {

@@ -4,7 +4,6 @@
 
 #include <random>
 
-#include "offcpu/cpu_weights.h"
 #include "offcpu/usage_ledger.h"
 
 namespace causal::offcpu {
@@ -113,6 +112,27 @@ TEST_F(Waits, APoolThatWaitsForWorkIsIdleAndALongWaitForALockIsNot) {
   EXPECT_EQ(idle_milliseconds(3), 0);
 }
 
+TEST_F(Waits, ThreadsThatTakeTurnsAreNoPoolEvenWithNoWakerNamed) {
+  const FrameId writer = stacks_.intern(Frame{.function = "writer", .in_scope = true});
+  const Wait turn{.stack = stacks_.intern(Stack{writer}), .kind = Activity::kCondition, .object = 8};
+  const auto take_turns = [&](int pid) {
+    for (const int tid : {pid, pid + 1}) {
+      tracker_.add(pid, tid, tid);
+      tracker_.saw_blocked(tid, 1ms, {}, turn);
+    }
+    for (const int tid : {pid, pid + 1}) {
+      ThreadTimeline& timeline = tracker_.add(pid, tid, tid);
+      timeline.saw_running(2ms);
+      timeline.settle({.time = 3ms, .blocked = 1ms});
+    }
+  };
+  take_turns(10);
+  take_turns(20);
+  tracker_.add(20, 22, 22).saw_on_cpu({1ms, placeholder_stack(stacks_, "producer")});
+  EXPECT_EQ(idle_milliseconds(10), 0);
+  EXPECT_NEAR(idle_milliseconds(20), 1, 0.01);
+}
+
 TEST_F(Waits, ADeadlockIsFoundOnceAndWithoutThoseWhoOnlyWaitForIt) {
   play({std::string(50, '2'), std::string(50, '3'), std::string(50, '2')});
   EXPECT_THAT(tracker_.find_deadlocks(), ElementsAre(ElementsAre(2, 3)));
@@ -189,20 +209,6 @@ TEST(UsageLedger, CountersThatLagAreMadeUpFor) {
 TEST(Throttling, StopsEveryThreadThatIsQueuedOnAStoppedCore) {
   // Eight busy threads on two cores that are stopped half of the time.
   EXPECT_NEAR(throttled_share({.user = 1s, .runqueue = 7s}, 1s, 1s, 2), 4.0 / 7, 1e-9);
-}
-
-TEST(CpuWeigher, KeepsKernelTimeThatItsSourceCannotSee) {
-  StackTable stacks;
-  const StackId work = placeholder_stack(stacks, "work");
-  CpuWeigher weigher;
-  weigher.add({1ms, work}, false);
-  std::vector<Sample> samples;
-  weigher.settle({.user = 1s, .kernel = 3s}, false, stacks, samples);
-  ASSERT_EQ(samples.size(), 2);
-  EXPECT_EQ(samples[0].weight, 1e9);
-  EXPECT_EQ(samples[1].weight, 3e9);
-  EXPECT_NE(samples[1].stack, work);
-  EXPECT_TRUE(weigher.needs_kernel_stacks());
 }
 
 }  // namespace

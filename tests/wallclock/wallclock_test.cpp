@@ -1,4 +1,10 @@
+#include <fcntl.h>
 #include <gmock/gmock.h>
+#include <sys/mman.h>
+#include <sys/socket.h>
+#include <sys/syscall.h>
+
+#include <fstream>
 
 #include "libcausal/process/mappings.h"
 #include "libcausal/process/proc_file.h"
@@ -7,7 +13,8 @@
 #include "wallclock/sampler/attach_permission.h"
 #include "wallclock/sampler/round_pacer.h"
 #include "wallclock/sampler/thread_probe.h"
-#include "wallclock/stacks/processor.h"
+#include "wallclock/stacks/call_remainder.h"
+#include "wallclock/usage/hardware_counter.h"
 #include "wallclock/usage/throttle_meter.h"
 
 namespace causal::wallclock {
@@ -62,6 +69,63 @@ TEST(Quota, MayBeSetOnAnyGroupAbove) {
   EXPECT_THAT(quota_files("0::/pod/app\n"),
               ElementsAre("/sys/fs/cgroup/pod/app/cpu.stat", "/sys/fs/cgroup/pod/cpu.stat", "/sys/fs/cgroup/cpu.stat"));
   EXPECT_THAT(quota_files("3:cpuset:/\n2:cpu,cpuacct:/\n"), ElementsAre("/sys/fs/cgroup/cpu,cpuacct/cpu.stat"));
+}
+
+/// A folder that stands in for one of /sys.
+class FakeSys : public testing::Test {
+ protected:
+  ~FakeSys() override { std::filesystem::remove_all(root_); }
+
+  static void write(const std::filesystem::path& file, const std::string& text) {
+    std::filesystem::create_directories(file.parent_path());
+    std::ofstream(file) << text;
+  }
+
+  const std::filesystem::path root_ = testing::TempDir() + "sys" + std::to_string(getpid());
+};
+
+TEST_F(FakeSys, AQuotaMayBeginAfterTheStart) {
+  const std::vector<std::string> files = quota_files(process::read_whole("/proc/self/cgroup"), root_);
+  if (files.empty()) GTEST_SKIP() << "in no cgroup";
+  write(files.back(), "nr_periods 0\nthrottled_usec 0\n");
+  ThrottleMeter meter(getpid(), {}, root_);
+  write(files.back(), "nr_periods 10\nthrottled_usec 400000\n");
+  Usage usage{.user = 500ms, .runqueue = 500ms};
+  meter.apportion({&usage, 1}, 1s);
+  EXPECT_NEAR(to_seconds(usage.throttled), 0.4, 1e-6);
+}
+
+TEST_F(FakeSys, EachKindOfCoreHasItsOwnCounter) {
+  write(root_ / "software/type", "1\n");
+  write(root_ / "cpu_core/type", "4\n");
+  write(root_ / "cpu_core/cpus", "0-7\n");
+  EXPECT_THAT(configs_by_kind_of_core(1, root_), ElementsAre(1));
+  write(root_ / "cpu_atom/type", "10\n");
+  write(root_ / "cpu_atom/cpus", "8-15\n");
+  EXPECT_THAT(configs_by_kind_of_core(1, root_), testing::UnorderedElementsAre(0x4'0000'0001, 0xa'0000'0001));
+}
+
+TEST(Counters, AreScaledOnlyForTimeThatNoKindOfCoreCounted) {
+  using Readings = std::vector<process::PerfEvent::Reading>;
+  EXPECT_EQ(process::scaled_total(Readings{{300, 100, 25}, {100, 100, 75}}), 400);
+  EXPECT_EQ(process::scaled_total(Readings{{300, 100, 25}, {100, 100, 25}}), 800);
+}
+
+TEST(CallRemainder, IsNothingForCallsThatAreShortByNature) {
+  int ends[2] = {};
+  ASSERT_EQ(socketpair(AF_UNIX, SOCK_DGRAM, 0, ends), 0);
+  const Descriptor blocking(ends[0]), nonblocking(ends[1]), file(memfd_create("", 0));
+  fcntl(nonblocking.get(), F_SETFL, O_NONBLOCK);
+  const auto rest = [](long number, const Descriptor& descriptor, std::uint64_t flags = 0) {
+    return remainder_of(gettid(), {number, {static_cast<std::uint64_t>(descriptor.get()), 1000, 100, flags}}, 30);
+  };
+  EXPECT_EQ(rest(SYS_write, blocking),
+            (outside::SystemCall{SYS_write, {static_cast<std::uint64_t>(ends[0]), 1030, 70}}));
+  EXPECT_FALSE(rest(SYS_write, nonblocking));
+  EXPECT_FALSE(rest(SYS_write, file));
+  EXPECT_FALSE(rest(SYS_sendto, blocking, MSG_DONTWAIT));
+  EXPECT_FALSE(rest(SYS_read, blocking));
+  EXPECT_FALSE(rest(SYS_recvfrom, blocking, MSG_WAITALL));
 }
 
 TEST(StolenTime, IsAShareOfTheTimeThatCoresHadWork) {

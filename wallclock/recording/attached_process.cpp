@@ -4,6 +4,7 @@
 #include <sstream>
 
 #include "libcausal/base/clock.h"
+#include "libcausal/process/process_tree.h"
 #include "wallclock/sampler/attach_permission.h"
 
 namespace causal::wallclock {
@@ -37,6 +38,7 @@ AttachedProcess::AttachedProcess(const AttachOptions& options, Profile& profile)
                {.rate = options.rate, .origin = monotonic_now(), .use_perf = !options.no_perf, .is_attached = true}),
       follower_(profile, sampler_, pid_, ProcessFollower::Start::kAttached),
       cpu_at_start_(process_cpu_time(pid_)) {
+  process::raise_open_file_limit();
   profile.origin = Origin::kRecord;
   profile.command = command_of(pid_);
   profile.started = std::chrono::system_clock::now();

@@ -4,6 +4,7 @@
 #include "libcausal/base/typed_values.h"
 #include "libcausal/profile/profile_writer.h"
 #include "libcausal/profile/rotating_writer.h"
+#include "offcpu/cpu_weights.h"
 
 namespace causal::wallclock {
 namespace {
@@ -49,7 +50,7 @@ void Recording::prepare(Nanoseconds now) {
     samples_ += sample.count;
     if (!is_on_cpu(sample.activity)) continue;
     cpu_weight_ += sample.weight;
-    if (sample.count == 0) unseen_weight_ += sample.weight;
+    if (offcpu::is_unseen_cpu(profile_.stacks, sample)) unseen_weight_ += sample.weight;
   }
   for (Usage& usage : profile_.usage) move_back(usage.time, lead_);
   for (Progress& progress : profile_.progress) move_back(progress.time, lead_);
@@ -80,8 +81,8 @@ StoredProfile Recording::finish(Nanoseconds now, int status) {
     profile_.warnings.push_back(
         {figures::percent(100 * unseen_weight_ / cpu_weight_, 0) +
          " of the CPU time has no stack. From outside, that takes perf events (kernel.perf_event_paranoid of 1 or "
-         "less for time in the kernel) or brief stops by ptrace, which spare brief threads, threads under a debugger, "
-         "and threads whose writes a stop could cut short. A dynamically linked program that `causal record` starts "
+         "less for time in the kernel) or brief stops by ptrace, which miss brief threads and threads under a "
+         "debugger. A dynamically linked program that `causal record` starts "
          "needs neither."});
   }
   sink_->finish(profile_);

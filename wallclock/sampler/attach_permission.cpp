@@ -68,11 +68,6 @@ int check_attachable(int id) {
     if (process::read_whole(process::process_folder(tid) + "maps").empty()) {
       throw Error("process " + name + " has no stacks to read: it is ending, or is a thread of the kernel.");
     }
-    if (process::read_whole(process::task_folder(pid, tid) + "schedstat").empty()) {
-      throw Error(
-          "this kernel has no /proc/PID/schedstat (CONFIG_SCHED_INFO), which attaching needs.\n  Start the "
-          "program with `causal record -- PROGRAM`.");
-    }
     return pid;
   }
   throw Error("process " + name + " has ended, and only waits for its parent to notice.");

@@ -1,46 +1,75 @@
 #include "wallclock/sampler/outside_cpu.h"
 
 #include <algorithm>
+#include <bit>
+#include <utility>
 
 namespace causal::wallclock {
 
-void OutsideCpu::poll(Nanoseconds cpu, bool is_running) {
-  ++glimpses_;
-  const bool is_due = cpu - sampled_cpu_ >= shared_.period / 2;
-  if (is_due && !perf_ && shared_.use_perf) perf_.emplace(tid_, shared_.period);
-  if (perf_) perf_->drain([&](StackSnapshot& snapshot) { add(snapshot, perf_->sees_kernel()); });
-  if (!is_due || !is_running || stop_is_open_ || !needs_stops()) return;
-  stop_is_open_ = shared_.interrupter.request(pid_, tid_, stack_bytes_);
-  // The kernel counts a running thread's time only at its ticks, so a little credit may be carried.
-  sampled_cpu_ = std::max(sampled_cpu_ + shared_.period, cpu - 4 * shared_.period);
+using Source = offcpu::CpuWeigher::Source;
+
+void OutsideCpu::note_cpu(Nanoseconds cpu, bool is_running) {
+  has_run_ = has_run_ || is_running || cpu > cpu_;
+  cpu_ = cpu;
+  if (shared_.use_perf && is_due() && !std::exchange(has_tried_perf_, true)) events_ = shared_.perf.watch(request_.tid);
 }
 
-bool OutsideCpu::needs_stops() const {
-  // Long enough to have seen a thread that often waits in a call that a stop would cut short.
-  constexpr int kGlimpsesBeforeFirstStop = 8;
-  if (is_spared_ || glimpses_ <= kGlimpsesBeforeFirstStop) return false;
-  return !perf_ || !perf_->works() || (!perf_->sees_kernel() && weigher_.needs_kernel_stacks());
+/// More than 1% of its stacks, which is when the report would warn of them.
+bool OutsideCpu::is_too_deep_for_perf() const { return !was_refused_ && deep_perf_stacks_ * 100 > perf_stacks_; }
+
+bool OutsideCpu::wants_stop() const {
+  if (!has_run_ || stop_is_open_ || was_refused_ || (shared_.use_perf && !has_tried_perf_)) return false;
+  return events_.empty() || is_too_deep_for_perf() || (!shared_.perf.sees_kernel() && weigher_.needs_kernel_stacks());
 }
 
-void OutsideCpu::saw_blocked(const offcpu::BlockedCall& call, Activity kind) {
-  if (kind != Activity::kDisk && may_be_cut_short(call.number, call.arguments)) is_spared_ = true;
+void OutsideCpu::ask_for_stop() {
+  // Only so many threads are on a core, but any number may be queued, so those stops are paid for with CPU time.
+  request_.even_if_queued = is_due();
+  stop_is_open_ = shared_.interrupter.request(request_);
 }
 
-void OutsideCpu::take(BriefStop& stop) {
+void OutsideCpu::take(StackSnapshot& from_perf) {
+  const offcpu::CpuPoint point = unwind(from_perf);
+  ++perf_stacks_;
+  // The kernel's copy ends at its size limit, or at the first page of a buffer that was never touched.
+  const std::size_t needed = from_perf.memory.used();
+  if (std::byte last{}; needed > from_perf.memory.size() && needed <= Interrupter::kMaxStackBytes &&
+                        process::read_object(request_.tid, stack_pointer(from_perf.registers) + needed - 1, last)) {
+    ++deep_perf_stacks_;
+  }
+  if (!is_too_deep_for_perf()) add(point, shared_.perf.sees_kernel() ? Source::kAllModes : Source::kUserMode);
+}
+
+void OutsideCpu::take(const BriefStop& stop, process::StackMemory stack) {
+  using Outcome = BriefStop::Outcome;
   stop_is_open_ = false;
-  is_spared_ = is_spared_ || stop.refused || stop.is_fragile;
-  if (!stop.snapshot) return;
-  // In user mode it was preempted, which can happen anywhere.
-  if (!stop.was_queued || !stop.snapshot->in_kernel) add(*stop.snapshot, !stop.was_queued);
-  stack_bytes_ = std::clamp(2 * stop.snapshot->memory.used(), stack_bytes_, process::StackMemory::kMaxSize);
+  request_.uncounted_turns = stop.uncounted_turns;
+  was_refused_ = stop.outcome == Outcome::kRefused;
+  if (stop.outcome == Outcome::kLeftAlone || was_refused_) return;
+  // The kernel counts a running thread's time only at its ticks, so a little credit may be carried.
+  sampled_cpu_ = std::clamp(sampled_cpu_ + shared_.period, cpu_ - 4 * shared_.period, cpu_ + shared_.period);
+  if (stop.outcome == Outcome::kFutile) return;
+
+  StackSnapshot snapshot{stop.tid, stop.time, stop.in_call, stop.registers, std::move(stack)};
+  const std::size_t asked = request_.stack_bytes;
+  const offcpu::CpuPoint point = unwind(snapshot);
+  const bool next_copy_reaches_further = snapshot.memory.size() == asked && request_.stack_bytes > asked;
+  if (snapshot.memory.used() > asked && next_copy_reaches_further) return;
+  // A long call stands for the stops that could not be made while it lasted.
+  const int copies = 1 + static_cast<int>(stop.cpu_in_call / shared_.period);
+  add(point, stop.outcome == Outcome::kAtWork ? Source::kStop : Source::kUserMode, copies);
 }
 
-void OutsideCpu::add(StackSnapshot& snapshot, bool sees_kernel) {
-  const offcpu::CpuPoint point{
-      snapshot.time - shared_.origin,
-      shared_.unwinder.unwind(pid_, tid_, unwind::registers_of(snapshot.registers.data()), snapshot.memory),
-      snapshot.in_kernel ? Activity::kKernel : Activity::kUser};
-  weigher_.add(point, sees_kernel);
+offcpu::CpuPoint OutsideCpu::unwind(StackSnapshot& snapshot) {
+  const StackId stack = shared_.unwinder.unwind(request_.pid, request_.tid,
+                                                unwind::registers_of(snapshot.registers.data()), snapshot.memory);
+  request_.stack_bytes =
+      std::clamp(std::bit_ceil(snapshot.memory.used() * 3 / 2), request_.stack_bytes, Interrupter::kMaxStackBytes);
+  return {snapshot.time - shared_.origin, stack, snapshot.in_kernel ? Activity::kKernel : Activity::kUser};
+}
+
+void OutsideCpu::add(const offcpu::CpuPoint& point, Source source, int copies) {
+  for (int copy = 0; copy < copies; ++copy) weigher_.add(point, source);
   timeline_.saw_on_cpu(point);
 }
 

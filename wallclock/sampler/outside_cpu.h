@@ -1,8 +1,5 @@
 #pragma once
 
-#include <optional>
-
-#include "offcpu/blocked_call.h"
 #include "offcpu/cpu_weights.h"
 #include "wallclock/stacks/interrupter.h"
 #include "wallclock/stacks/perf_stacks.h"
@@ -19,34 +16,50 @@ class OutsideCpu {
     Nanoseconds origin;
     Nanoseconds period;
     bool use_perf;
-    Interrupter interrupter;
+    PerfStacks perf{period};
+    Interrupter interrupter{period};
   };
 
   OutsideCpu(int pid, int tid, Nanoseconds cpu, offcpu::ThreadTimeline& timeline, Shared& shared)
-      : pid_(pid), tid_(tid), sampled_cpu_(cpu), timeline_(timeline), shared_(shared) {}
+      : request_{pid, tid, kUsualStackBytes},
+        cpu_(cpu),
+        sampled_cpu_(cpu),
+        timeline_(timeline),
+        shared_(shared),
+        weigher_(shared.period) {}
 
   /// Call it in each round in which the thread has run. `cpu` is its total.
-  void poll(Nanoseconds cpu, bool is_running);
-  void saw_blocked(const offcpu::BlockedCall& call, Activity kind);
-  void take(BriefStop& stop);
+  void note_cpu(Nanoseconds cpu, bool is_running);
+  [[nodiscard]] bool wants_stop() const;
+  /// To ask only for threads that are running now would leave out the starts of their turns.
+  void ask_for_stop();
+
+  void take(StackSnapshot& from_perf);
+  void take(const BriefStop& stop, process::StackMemory stack);
 
   [[nodiscard]] offcpu::CpuWeigher& weigher() { return weigher_; }
 
  private:
-  void add(StackSnapshot& snapshot, bool sees_kernel);
-  [[nodiscard]] bool needs_stops() const;
+  static constexpr std::size_t kUsualStackBytes = 32 << 10;
 
-  int pid_;
-  int tid_;
+  [[nodiscard]] bool is_due() const { return cpu_ - sampled_cpu_ >= shared_.period / 2; }
+  [[nodiscard]] bool is_too_deep_for_perf() const;
+  offcpu::CpuPoint unwind(StackSnapshot& snapshot);
+  void add(const offcpu::CpuPoint& point, offcpu::CpuWeigher::Source source, int copies = 1);
+
+  StopRequest request_;
+  Nanoseconds cpu_;
   Nanoseconds sampled_cpu_;
   offcpu::ThreadTimeline& timeline_;
   Shared& shared_;
   offcpu::CpuWeigher weigher_;
-  std::optional<PerfStacks> perf_;
-  std::size_t stack_bytes_ = 32 << 10;
-  int glimpses_ = 0;
+  PerfStacks::Events events_;
+  std::uint64_t perf_stacks_ = 0;
+  std::uint64_t deep_perf_stacks_ = 0;
+  bool has_run_ = false;
+  bool has_tried_perf_ = false;
   bool stop_is_open_ = false;
-  bool is_spared_ = false;
+  bool was_refused_ = false;
 };
 
 }  // namespace causal::wallclock

@@ -14,6 +14,7 @@ ThreadWatch::ThreadWatch(const WatchedThread& thread, Shared& shared)
       timeline_(shared.tracker.add(thread.metered.pid, thread.metered.tid, thread.id)),
       meter_(thread.metered),
       probe_(thread.metered.pid, thread.metered.tid, [&shared](int tid) { return shared.tracker.is_live(tid); }),
+      name_file_(process::task_folder(thread.metered.pid, thread.metered.tid) + "comm"),
       seen_at_(thread.metered.since),
       changed_at_(seen_at_),
       settled_at_(seen_at_) {
@@ -24,16 +25,34 @@ ThreadWatch::ThreadWatch(const WatchedThread& thread, Shared& shared)
 
 void ThreadWatch::rebind(ThreadId id, protocol::ThreadSlot* slot) {
   if (id == thread_.id && slot == thread_.slot) return;
+  if (slot != thread_.slot) {
+    thread_.slot = slot;
+    cpu_.reset();
+  }
+  take_id(id);
+}
+
+void ThreadWatch::take_id(ThreadId id) {
+  if (id == thread_.id) return;
+  // An entry that was only standing in for the runtime's gets nothing.
+  const std::vector<Thread>& threads = shared_.profile.threads;
+  if (threads[id].name != threads[thread_.id].name && seen_at_ > settled_at_) settle();
   thread_.id = id;
-  thread_.slot = slot;
-  cpu_.reset();
   shared_.tracker.set_id(thread_.metered.tid, id);
+}
+
+void ThreadWatch::follow_name() {
+  named_at_ = seen_at_;
+  char buffer[64];
+  std::string_view name = name_file_.read(buffer);
+  if (name.ends_with('\n')) name.remove_suffix(1);
+  take_id(names_.rename(shared_.profile.threads, thread_.id, std::string(name), meter_.schedule().cpu));
 }
 
 ThreadWatch::Seen ThreadWatch::glimpse() {
   if (!meter_.poll()) return seen_ = Seen::kGone;
   if (timeline_.open_block() != nullptr && meter_.schedule() == blocked_schedule_) return seen_ = Seen::kUnchanged;
-  const ThreadProbe::State state = probe_.look();
+  const ThreadProbe::State state = state_ = probe_.look();
   blocked_schedule_ =
       state == ThreadProbe::State::kRunning ? process::Schedule{.cpu = Nanoseconds::min()} : meter_.schedule();
   if (state == ThreadProbe::State::kEnded) return seen_ = Seen::kGone;
@@ -56,15 +75,22 @@ void ThreadWatch::study(Nanoseconds now, Nanoseconds reach) {
   const std::optional<offcpu::Wait> wait = seen_ == Seen::kRunning ? wait_being_left() : read_wait();
   if (wait) {
     shared_.tracker.saw_blocked(thread_.metered.tid, now, gap, *wait);
-    if (cpu_) cpu_->saw_blocked(probe_.call(), wait->kind);
   } else {
     timeline_.saw_running(gap);
   }
-  if (cpu_) cpu_->poll(meter_.schedule().cpu, seen_ == Seen::kRunning);
+  if (!cpu_) return;
+  cpu_->note_cpu(meter_.schedule().cpu, seen_ == Seen::kRunning);
+  if (now - named_at_ >= ThreadNames::kPeriod || meter_.schedule().cpu < ThreadNames::kPeriod) follow_name();
 }
 
 std::optional<offcpu::Wait> ThreadWatch::read_wait() {
   constexpr std::size_t kCallsToRemember = 32;
+  if (state_ == ThreadProbe::State::kIdleWorker || state_ == ThreadProbe::State::kBusyWorker) {
+    const bool is_idle = state_ == ThreadProbe::State::kIdleWorker;
+    return offcpu::Wait{.stack = offcpu::placeholder_stack(shared_.profile.stacks, "[io_uring worker]"),
+                        .kind = is_idle ? Activity::kOtherWait : Activity::kDisk,
+                        .listening = is_idle};
+  }
   const bool is_wrapped = wrapped_call_.first != protocol::WaitKind::kNone;
   const std::optional<StackId> stack = seen_ == Seen::kHidden ? std::nullopt : read_stack();
   if (seen_ == Seen::kHidden) {
@@ -73,9 +99,11 @@ std::optional<offcpu::Wait> ThreadWatch::read_wait() {
                         .waker_expected = is_wrapped};
   }
   if (!stack) return std::nullopt;
-  offcpu::Wait wait = classify_wait(probe_.call(), shared_.profile.stacks, *stack, probe_);
-  wait.waker_expected =
-      is_wrapped && wait.kind != Activity::kDisk && wait.kind != Activity::kSleep && wait.kind != Activity::kPageFault;
+  offcpu::Wait wait = classify_wait(probe_.call(), shared_.profile.stacks, *stack, probe_, post_);
+  // The runtime takes the last write to any descriptor for what ended a poll, which is no guide to who sent a signal.
+  const bool awaits_signal = wait.kind == Activity::kCondition && wait.object == 0;
+  wait.waker_expected = is_wrapped && !awaits_signal && wait.kind != Activity::kDisk && wait.kind != Activity::kSleep &&
+                        wait.kind != Activity::kPageFault;
   if (wrapped_waits_.size() == kCallsToRemember) wrapped_waits_.clear();
   if (is_wrapped) wrapped_waits_[wrapped_call_] = wait;
   return wait;
@@ -152,7 +180,6 @@ void ThreadWatch::account(Usage usage, bool is_last) {
     sample.thread = thread_.id;
     profile.samples.push_back(sample);
   }
-  if (cpu_ && !meter_.stat().name.empty()) profile.threads[thread_.id].name = meter_.stat().name;
 }
 
 }  // namespace causal::wallclock

@@ -4,6 +4,7 @@
 #include <optional>
 
 #include "libcausal/profile/profile.h"
+#include "libcausal/profile/thread_names.h"
 #include "libcausal/protocol/thread_slot.h"
 #include "offcpu/wait_tracker.h"
 #include "wallclock/sampler/outside_cpu.h"
@@ -49,7 +50,7 @@ class ThreadWatch {
 
   [[nodiscard]] const WatchedThread& thread() const { return thread_; }
   [[nodiscard]] offcpu::ThreadTimeline& timeline() { return timeline_; }
-  [[nodiscard]] std::optional<OutsideCpu>& outside_cpu() { return cpu_; }
+  [[nodiscard]] OutsideCpu* outside_cpu() { return cpu_ ? &*cpu_ : nullptr; }
   [[nodiscard]] Nanoseconds seen_at() const { return seen_at_; }
   [[nodiscard]] Nanoseconds changed_at() const { return changed_at_; }
   [[nodiscard]] Nanoseconds settled_at() const { return settled_at_; }
@@ -61,6 +62,8 @@ class ThreadWatch {
   [[nodiscard]] std::optional<offcpu::Wait> wait_being_left() const;
   std::optional<StackId> read_stack();
   Usage take_usage(Nanoseconds time);
+  void follow_name();
+  void take_id(ThreadId id);
   void choose_cpu_source(const Usage& usage);
   void account(Usage usage, bool is_last);
 
@@ -70,6 +73,11 @@ class ThreadWatch {
   ThreadMeter meter_;
   ThreadProbe probe_;
   std::optional<OutsideCpu> cpu_;
+  offcpu::ListeningPost post_;
+  process::ProcFile name_file_;
+  ThreadNames names_;
+  Nanoseconds named_at_{};
+  ThreadProbe::State state_ = ThreadProbe::State::kRunning;
   Seen seen_ = Seen::kRunning;
   WrappedCall wrapped_call_;  ///< As of the last glimpse.
   std::map<WrappedCall, offcpu::Wait> wrapped_waits_;

@@ -23,7 +23,7 @@ constexpr milliseconds kGap(400);
 constexpr milliseconds kCrowdGap(5000);
 constexpr std::size_t kCrowd = 64;
 
-/// A launched thread's last record may be read a little after it is gone.
+/// A launched thread's last record may be read a little after it is seen to be gone.
 constexpr milliseconds kWaitForTotals(300);
 
 Nanoseconds own_cpu_time() {
@@ -134,15 +134,37 @@ void WallSampler::take_round(Nanoseconds time) {
   visit_first(List::kActive, list(List::kActive).size(), 3 * pacer_.period());
   visit_first(List::kQuiet, quiet, Nanoseconds::max());
 
-  for (BriefStop& stop : shared_.cpu.interrupter.take()) {
-    ThreadWatch* watch = find(stop.tid);
-    if (watch != nullptr && watch->outside_cpu()) watch->outside_cpu()->take(stop);
-  }
+  take_cpu_stacks();
+  ask_for_stops();
   while (!list(List::kGone).empty()) {
     Entry& entry = *list(List::kGone).front();
-    if (entry.watch.thread().slot != nullptr && time - entry.watch.seen_at() < kWaitForTotals) break;
+    if (entry.watch.thread().slot != nullptr && time - entry.gone_at < kWaitForTotals) break;
     remove(entry, silent_end(entry.watch), nullptr);
   }
+}
+
+void WallSampler::take_cpu_stacks() {
+  const auto cpu_of = [&](int tid) {
+    ThreadWatch* const watch = find(tid);
+    return watch == nullptr ? nullptr : watch->outside_cpu();
+  };
+  shared_.cpu.perf.drain([&](StackSnapshot& snapshot) {
+    if (OutsideCpu* const cpu = cpu_of(snapshot.tid)) cpu->take(snapshot);
+  });
+  shared_.cpu.interrupter.take([&](const BriefStop& stop, process::StackMemory stack) {
+    if (OutsideCpu* const cpu = cpu_of(stop.tid)) cpu->take(stop, std::move(stack));
+  });
+}
+
+/// There may not be room for all, so the first to ask is another each time.
+void WallSampler::ask_for_stops() {
+  const std::deque<Entry*>& active = list(List::kActive);
+  const std::size_t first = random_();
+  for (std::size_t step = 0; step < active.size(); ++step) {
+    OutsideCpu* const cpu = active[(first + step) % active.size()]->watch.outside_cpu();
+    if (cpu != nullptr && cpu->wants_stop()) cpu->ask_for_stop();
+  }
+  shared_.cpu.interrupter.begin();
 }
 
 /// Studies the glimpse of an entry that is in no list, and puts it in the one where it now belongs.
@@ -155,7 +177,10 @@ void WallSampler::file(Entry& entry, Nanoseconds time, Nanoseconds reach) {
   entry.list = time - watch.changed_at() > kQuietAfter ? List::kQuiet : List::kActive;
   if (seen == ThreadWatch::Seen::kGone) entry.list = List::kGone;
   list(entry.list).push_back(&entry);
-  if (seen == ThreadWatch::Seen::kGone) return;
+  if (seen == ThreadWatch::Seen::kGone) {
+    entry.gone_at = now();
+    return;
+  }
   processes_[watch.thread().metered.pid].alive_at = time;
 
   const bool in_crowd = was_quiet && entry.list == List::kQuiet && list(List::kQuiet).size() > kCrowd;
@@ -189,6 +214,7 @@ void WallSampler::finish() {
     if (entry.list != List::kGone) entry.watch.glimpse();
     entry.watch.study(time, Nanoseconds::max());
   }
+  take_cpu_stacks();
   tracker_.find_deadlocks();
   for (auto& [tid, entry] : threads_) entry.watch.end(silent_end(entry.watch), nullptr);
   for (std::deque<Entry*>& members : lists_) members.clear();

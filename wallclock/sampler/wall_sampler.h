@@ -57,6 +57,7 @@ class WallSampler {
 
     ThreadWatch watch;
     List list = List::kActive;
+    Nanoseconds gone_at{};
   };
 
   struct Process {
@@ -65,6 +66,8 @@ class WallSampler {
   };
 
   void take_round(Nanoseconds time);
+  void take_cpu_stacks();
+  void ask_for_stops();
   void file(Entry& entry, Nanoseconds time, Nanoseconds reach);
   Nanoseconds silent_end(ThreadWatch& watch);
   void remove(Entry& entry, Nanoseconds time, const protocol::ThreadEnd* totals);
@@ -84,6 +87,7 @@ class WallSampler {
   int running_ = 0;
   Nanoseconds next_round_{};
   Nanoseconds own_cpu_{};
+  std::minstd_rand random_;
 };
 
 }  // namespace causal::wallclock

@@ -17,7 +17,8 @@ RegisterFile registers_from_perf(std::span<const std::uint64_t> recorded) {
 // By the time of the stop, a call's result has overwritten its first argument.
 bool can_restart_calls() { return false; }
 std::optional<StoppedThread> read_stopped_thread(int /*tid*/) { return std::nullopt; }
-void set_call_result(int /*tid*/, long /*result*/) {}
+bool prepare_call(int /*tid*/, const StoppedThread& /*thread*/, const SystemCall& /*call*/) { return false; }
+void end_call(int /*tid*/, const StoppedThread& /*thread*/, long /*result*/) {}
 
 CallSite decode_call_site(const std::array<std::uint8_t, kCallSiteBytes>& before, std::uint64_t return_address) {
   std::uint32_t instruction = 0;

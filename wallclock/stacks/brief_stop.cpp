@@ -1,117 +1,70 @@
 #include "wallclock/stacks/brief_stop.h"
 
-#include <sys/ptrace.h>
-#include <sys/socket.h>
-#include <sys/stat.h>
-#include <sys/syscall.h>
-#include <sys/sysmacros.h>
-#include <sys/wait.h>
-#include <unistd.h>
-
-#include <cerrno>
-#include <csignal>
+#include <algorithm>
 
 #include "libcausal/base/clock.h"
 #include "libcausal/process/proc_file.h"
-#include "libcausal/process/task_text.h"
+#include "libcausal/process/schedule_file.h"
+#include "wallclock/stacks/stack_snapshot.h"
+#include "wallclock/stacks/traced_thread.h"
 
 namespace causal::wallclock {
 namespace {
 
-// Results that never leave the kernel: each asks for the call to start again.
-constexpr long kFirstRestartCode = -512;
-constexpr long kRestartAlways = -513;
-constexpr long kRestartUnlessHandled = -514;
-constexpr long kLastRestartCode = -516;
-
-/// /dev/zero and the sources of random bytes give up at a signal, and lose nothing by being read again.
-bool is_short_endless_read(int tid, const outside::StoppedThread& thread) {
-  constexpr unsigned kMemoryDevices = 1;
-  const auto done = static_cast<std::uint64_t>(thread.result);
-  if (thread.result <= 0) return false;
-  if (thread.call == SYS_getrandom) return done < thread.arguments[1];
-  if (thread.call != SYS_read || done >= thread.arguments[2] || done % 4096 != 0) return false;
-  struct stat status {};
-  const std::string link = process::process_folder(tid) + "fd/" + std::to_string(thread.arguments[0]);
-  return stat(link.c_str(), &status) == 0 && S_ISCHR(status.st_mode) && major(status.st_rdev) == kMemoryDevices;
-}
-
-/// Returns whether the thread was doing work, as opposed to waiting.
-bool undo_interruption(const outside::StoppedThread& thread, BriefStop& stop) {
-  if (thread.call < 0) return true;
-  // `epoll_wait` and calls with a socket's time limit fail even with no handler to run. `close` has done its work.
-  if (thread.result == -EINTR && thread.call != SYS_close) {
-    outside::set_call_result(stop.tid, kRestartUnlessHandled);
-    return false;
-  }
-  if (is_short_endless_read(stop.tid, thread)) {
-    outside::set_call_result(stop.tid, kRestartAlways);
-    stop.is_fragile = true;
-  }
-  return thread.result > kFirstRestartCode || thread.result < kLastRestartCode;
-}
-
-bool is_running(int pid, int tid) {
+bool is_runnable(const std::string& folder) {
   char buffer[16];
-  return process::ProcFile(process::task_folder(pid, tid) + "syscall").read(buffer).starts_with("running");
+  return process::ProcFile(folder + "syscall").read(buffer).starts_with("running");
 }
 
-/// A thread that works in short turns spends much of its runnable time in the queue, just woken or just after waking
-/// another. A stop that had to wait for its turn shows that place, and not where it uses the CPU.
-bool was_queued(const process::Schedule& before, const process::Schedule& after) {
-  // One with longer turns than this has most likely lost its core to us.
+/// Such a thread is in the queue because it was preempted, most likely by us, wherever it was.
+bool has_long_turns(const process::Schedule& schedule) {
   constexpr std::chrono::milliseconds kLongTurn(1);
-  return after.turns != before.turns && after.cpu < after.turns * kLongTurn;
+  return schedule.cpu >= schedule.turns * kLongTurn;
 }
 
 }  // namespace
 
-bool may_be_cut_short(long call, const std::array<std::uint64_t, 6>& arguments) {
-  switch (call) {
-    case SYS_write:
-    case SYS_writev:
-    case SYS_sendto:
-    case SYS_sendmsg:
-    case SYS_sendmmsg:
-    case SYS_sendfile:
-    case SYS_recvmmsg:
-      return true;
-    case SYS_recvfrom:
-      return (arguments[3] & MSG_WAITALL) != 0;
-    case SYS_recvmsg:
-      return (arguments[2] & MSG_WAITALL) != 0;
-    default:
-      return false;
-  }
-}
+BriefStop stop_briefly(const StopRequest& request, std::span<std::byte> stack, std::atomic<bool>& is_needed) {
+  using Outcome = BriefStop::Outcome;
+  BriefStop stop{.tid = request.tid, .uncounted_turns = request.uncounted_turns};
+  if (!outside::can_restart_calls()) return {.tid = request.tid, .outcome = Outcome::kRefused};
+  const std::string folder = process::task_folder(request.pid, request.tid);
+  process::ScheduleFile schedule(folder);
+  // The first reading opens the file, so that little time passes between the second and the stop.
+  if (!is_runnable(folder) || !schedule.read()) return stop;
 
-BriefStop stop_briefly(int pid, int tid, std::size_t stack_bytes) {
-  BriefStop stop{.tid = tid, .refused = !outside::can_restart_calls()};
-  if (stop.refused || !is_running(pid, tid)) return stop;
-  if (ptrace(PTRACE_SEIZE, tid, nullptr, nullptr) != 0) {
-    stop.refused = errno != ESRCH && is_running(pid, tid);
-    return stop;
-  }
-  auto schedule = [file = process::ProcFile(process::task_folder(pid, tid) + "schedstat")]() mutable {
-    char buffer[64];
-    return process::parse_schedule(file.read(buffer)).value_or(process::Schedule{});
-  };
-  const process::Schedule before = schedule();
-  ptrace(PTRACE_INTERRUPT, tid, nullptr, nullptr);
-  int status = 0;
-  if (TEMP_FAILURE_RETRY(waitpid(tid, &status, __WALL)) != tid || !WIFSTOPPED(status)) return stop;
+  // A thread is on a core if it has been given one more often than it has left one.
+  process::ProcFile status(folder + "status");
+  char buffer[8192];
+  const std::uint64_t switches = process::count_switches(status.read(buffer));
+  const process::Schedule before = schedule.read().value_or(process::Schedule{});
+  const auto shortfall = static_cast<std::int64_t>(switches - before.turns);
+  stop.uncounted_turns = std::max(stop.uncounted_turns, shortfall);
+  const bool is_on_core = shortfall < stop.uncounted_turns;
+  if (!is_on_core && !request.even_if_queued) return stop;
 
-  const bool is_event = status >> 16 == PTRACE_EVENT_STOP;
-  const bool is_job_control = is_event && WSTOPSIG(status) != SIGTRAP;
-  const std::optional<outside::StoppedThread> thread = outside::read_stopped_thread(tid);
-  if (thread && !is_job_control && undo_interruption(*thread, stop)) {
-    stop.snapshot = {tid, monotonic_now(), thread->call >= 0, thread->registers,
-                     process::StackMemory(tid, stack_pointer(thread->registers), stack_bytes)};
-    stop.snapshot->memory.freeze();
-    stop.was_queued = was_queued(before, schedule());
+  const Nanoseconds asked_at = monotonic_now();
+  TracedThread thread(request.tid);
+  stop.outcome = thread.was_refused() && is_runnable(folder) ? Outcome::kRefused : Outcome::kFutile;
+  const std::optional<outside::StoppedThread>& state = thread.state();
+  if (!state) return stop;
+  stop.time = monotonic_now();
+  stop.in_call = state->call.number >= 0;
+  const process::Schedule after = schedule.read().value_or(before);
+  if (after.turns == before.turns || ((is_on_core || has_long_turns(after)) && !thread.was_waiting())) {
+    stop.outcome = Outcome::kAtWork;
+  } else if (!stop.in_call) {
+    stop.outcome = Outcome::kPreempted;
   }
-  // A signal of the program's own may have come first. It is delivered as if we had not been there.
-  ptrace(PTRACE_DETACH, tid, nullptr, static_cast<long>(is_event ? 0 : WSTOPSIG(status)));
+  if (stop.outcome != Outcome::kFutile) {
+    stop.registers = state->registers;
+    stop.stack_size = process::read_memory(request.tid, stack_pointer(stop.registers),
+                                           stack.first(std::min(request.stack_bytes, stack.size())));
+  }
+  thread.mend_call(is_needed);
+  // The kernel's total is out of date while the thread runs.
+  if (stop.in_call)
+    stop.cpu_in_call = std::min(schedule.read().value_or(after).cpu - before.cpu, monotonic_now() - asked_at);
   return stop;
 }
 

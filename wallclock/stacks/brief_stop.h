@@ -1,27 +1,47 @@
 // Stopping a running thread for some microseconds, to copy its registers and stack.
 //
-// The kernel treats the stop as a signal, so it can break off a call that the thread has just entered. Such a call is
-// made to start again. The thread is traced only for this moment: a lasting tracer would see, and delay, its signals.
+// A thread that works in short turns spends much of its runnable time in the queue, just woken or just after waking
+// another. Stopping it there would show where it queues, and not where it uses the CPU. So we look for it on a core.
 #pragma once
 
-#include <optional>
+#include <atomic>
+#include <span>
 
-#include "wallclock/stacks/stack_snapshot.h"
+#include "libcausal/base/units.h"
+#include "wallclock/stacks/processor.h"
 
 namespace causal::wallclock {
 
-struct BriefStop {
+struct StopRequest {
+  int pid = 0;
   int tid = 0;
-  std::optional<StackSnapshot> snapshot;  ///< Nothing if the thread had blocked or ended.
-  bool refused = false;                   ///< We may not trace it, or another tracer has it.
-  bool was_queued = false;                ///< It had no core when it was asked to stop.
-  bool is_fragile = false;                ///< It makes calls that a stop can cut short, so stop it no more.
+  std::size_t stack_bytes = 0;
+  bool even_if_queued = false;
+  /// By how much the kernel's count of the thread's turns is known to fall short of that of its switches.
+  std::int64_t uncounted_turns = 0;
 };
 
-/// Returns when the thread has run on, which may take as long as a disk does.
-BriefStop stop_briefly(int pid, int tid, std::size_t stack_bytes);
+/// Plain data, since it passes between processes.
+struct BriefStop {
+  enum class Outcome : std::uint8_t {
+    kLeftAlone,
+    kRefused,    ///< We may not trace it, or another tracer has it.
+    kFutile,     ///< It was stopped where it uses no CPU time.
+    kPreempted,  ///< It had lost its core in user mode, which can happen anywhere there.
+    kAtWork,
+  };
 
-/// Whether a stop at a moment when this call waits would make it return with only a part done.
-bool may_be_cut_short(long call, const std::array<std::uint64_t, 6>& arguments);
+  int tid = 0;
+  Outcome outcome = Outcome::kLeftAlone;
+  std::int64_t uncounted_turns = 0;
+  Nanoseconds time{};         ///< On the monotonic clock.
+  Nanoseconds cpu_in_call{};  ///< What it used before it could stop.
+  bool in_call = false;
+  outside::RegisterFile registers{};
+  std::size_t stack_size = 0;
+};
+
+/// Returns when the thread has run on. `is_needed` is as for `TracedThread::mend_call`.
+BriefStop stop_briefly(const StopRequest& request, std::span<std::byte> stack, std::atomic<bool>& is_needed);
 
 }  // namespace causal::wallclock

@@ -1,32 +1,43 @@
 #pragma once
 
 #include <functional>
+#include <memory>
+#include <vector>
 
 #include "libcausal/process/perf_event.h"
 #include "wallclock/stacks/stack_snapshot.h"
 
 namespace causal::wallclock {
 
-/// Has the kernel copy a thread's stack at regular steps of its CPU time, which the thread cannot notice.
+/// Has the kernel copy threads' stacks at regular steps of their CPU time, which they cannot notice.
+///
+/// An ordinary user may lock about one ring for each core. So the rings belong to the cores, and each thread has an
+/// event on every core.
 class PerfStacks {
  public:
-  PerfStacks(int tid, Nanoseconds period);
+  /// A thread is sampled while these live.
+  using Events = std::vector<process::PerfEvent>;
+
+  explicit PerfStacks(Nanoseconds period);
   PerfStacks(const PerfStacks&) = delete;
   PerfStacks& operator=(const PerfStacks&) = delete;
   ~PerfStacks();
 
-  /// False where perf is forbidden, or its share of locked memory is used up.
-  [[nodiscard]] bool works() const { return control_ != nullptr; }
-  /// An ordinary user gets no sample while the thread is in the kernel.
+  /// None where perf is forbidden, or descriptors are running out.
+  Events watch(int tid);
+  /// An ordinary user gets no sample while a thread is in the kernel.
   [[nodiscard]] bool sees_kernel() const { return sees_kernel_; }
 
   void drain(const std::function<void(StackSnapshot&)>& take);
 
  private:
-  void copy_out(std::uint64_t position, std::span<std::byte> bytes) const;
+  class Ring;
 
-  int tid_;
-  perf_event_mmap_page* control_ = nullptr;
+  void open_rings();
+
+  Nanoseconds period_;
+  std::vector<std::unique_ptr<Ring>> rings_;
+  bool has_tried_ = false;
   bool sees_kernel_ = true;
 };
 

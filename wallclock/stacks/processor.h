@@ -17,18 +17,27 @@ using RegisterFile = std::array<std::uint64_t, unwind::processor::kRegisterCount
 std::uint64_t perf_register_mask();
 RegisterFile registers_from_perf(std::span<const std::uint64_t> recorded);
 
+struct SystemCall {
+  long number = -1;
+  std::array<std::uint64_t, 6> arguments{};
+
+  friend bool operator==(const SystemCall&, const SystemCall&) = default;
+};
+
 /// A thread that ptrace has stopped on its way out of the kernel.
 struct StoppedThread {
   RegisterFile registers{};
-  long call = -1;  ///< The system call that it is leaving, if any.
-  std::array<std::uint64_t, 6> arguments{};
+  SystemCall call;  ///< The one that it is leaving, if any.
   long result = 0;
 };
 
 /// Whether a call that a stop has broken off can be made to start again. If not, no thread may be stopped.
 bool can_restart_calls();
 std::optional<StoppedThread> read_stopped_thread(int tid);
-void set_call_result(int tid, long result);
+/// Sets the thread to make `call` with the instruction that made its own. False if that cannot be done.
+bool prepare_call(int tid, const StoppedThread& thread, const SystemCall& call);
+/// Sets the thread to leave its own call, with that result.
+void end_call(int tid, const StoppedThread& thread, long result);
 
 /// The instruction before a return address.
 struct CallSite {

@@ -5,8 +5,8 @@
 #include <sys/ptrace.h>
 #include <sys/user.h>
 
-#include <cstddef>
 #include <cstring>
+#include <tuple>
 
 namespace causal::wallclock::outside {
 namespace {
@@ -29,6 +29,17 @@ std::size_t indirect_call_length(std::uint8_t modrm, std::uint8_t sib) {
   return 2 + (has_sib ? 1 : 0) + displacement;
 }
 
+/// `call` is the one that the kernel takes the thread to be leaving.
+bool set_registers(int tid, std::uint64_t pc, const SystemCall& call, long rax) {
+  user_regs_struct user{};
+  if (ptrace(PTRACE_GETREGS, tid, nullptr, &user) != 0) return false;
+  std::tie(user.rdi, user.rsi, user.rdx, user.r10, user.r8, user.r9) = std::tuple_cat(call.arguments);
+  user.rip = pc;
+  user.orig_rax = call.number;
+  user.rax = rax;
+  return ptrace(PTRACE_SETREGS, tid, nullptr, &user) == 0;
+}
+
 }  // namespace
 
 std::uint64_t perf_register_mask() { return ((1ULL << (PERF_REG_X86_IP + 1)) - 1) | (0xffULL << PERF_REG_X86_R8); }
@@ -49,12 +60,21 @@ std::optional<StoppedThread> read_stopped_thread(int tid) {
   return StoppedThread{
       .registers = {user.r8, user.r9, user.r10, user.r11, user.r12, user.r13, user.r14, user.r15, user.rdi, user.rsi,
                     user.rbp, user.rbx, user.rdx, user.rax, user.rcx, user.rsp, user.rip},
-      .call = static_cast<long>(user.orig_rax),
-      .arguments = {user.rdi, user.rsi, user.rdx, user.r10, user.r8, user.r9},
+      .call = {static_cast<long>(user.orig_rax), {user.rdi, user.rsi, user.rdx, user.r10, user.r8, user.r9}},
       .result = static_cast<long>(user.rax)};
 }
 
-void set_call_result(int tid, long result) { ptrace(PTRACE_POKEUSER, tid, offsetof(user_regs_struct, rax), result); }
+bool prepare_call(int tid, const StoppedThread& thread, const SystemCall& call) {
+  constexpr std::uint64_t kInstructionSize = 2;
+  // Only `syscall` leaves the pc in rcx. The calls of `int $0x80` have other numbers.
+  const std::uint64_t pc = thread.registers[REG_RIP];
+  return thread.registers[REG_RCX] == pc &&
+         set_registers(tid, pc - kInstructionSize, {-1, call.arguments}, call.number);
+}
+
+void end_call(int tid, const StoppedThread& thread, long result) {
+  set_registers(tid, thread.registers[REG_RIP], thread.call, result);
+}
 
 CallSite decode_call_site(const std::array<std::uint8_t, kCallSiteBytes>& before, std::uint64_t return_address) {
   constexpr std::uint8_t kDirect = 0xe8;

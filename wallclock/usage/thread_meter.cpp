@@ -4,12 +4,11 @@ namespace causal::wallclock {
 
 ThreadMeter::ThreadMeter(const MeteredThread& thread)
     : thread_(thread),
-      schedule_file_(process::task_folder(thread.pid, thread.tid) + "schedstat"),
+      schedule_file_(process::task_folder(thread.pid, thread.tid)),
       ledger_(thread.since, !thread.is_new && poll() ? read_counters() : offcpu::ThreadCounters{}) {}
 
 bool ThreadMeter::poll() {
-  char buffer[96];
-  const std::optional<process::Schedule> schedule = process::parse_schedule(schedule_file_.read(buffer));
+  const std::optional<process::Schedule> schedule = schedule_file_.read();
   if (schedule) schedule_ = *schedule;
   return schedule.has_value();
 }
@@ -75,11 +74,8 @@ const offcpu::ThreadCounters& ThreadMeter::read_counters() {
 
 void ThreadMeter::count_cycles() {
   if (!cycles_) {
-    perf_event_attr attributes{.type = PERF_TYPE_HARDWARE, .config = PERF_COUNT_HW_CPU_CYCLES};
-    attributes.exclude_kernel = 1;
-    cycles_.emplace(attributes, thread_.tid);
-    attributes.config = PERF_COUNT_HW_INSTRUCTIONS;
-    instructions_.emplace(attributes, thread_.tid);
+    cycles_.emplace(PERF_COUNT_HW_CPU_CYCLES, thread_.tid);
+    instructions_.emplace(PERF_COUNT_HW_INSTRUCTIONS, thread_.tid);
   }
   counters_.cycles = cycles_->count();
   counters_.instructions = instructions_ ? instructions_->count() : 0;

@@ -2,11 +2,10 @@
 
 #include <optional>
 
-#include "libcausal/process/perf_event.h"
-#include "libcausal/process/proc_file.h"
-#include "libcausal/process/task_text.h"
+#include "libcausal/process/schedule_file.h"
 #include "libcausal/protocol/records.h"
 #include "offcpu/usage_ledger.h"
+#include "wallclock/usage/hardware_counter.h"
 
 namespace causal::wallclock {
 
@@ -23,7 +22,7 @@ class ThreadMeter {
  public:
   explicit ThreadMeter(const MeteredThread& thread);
 
-  /// Reads the scheduler's counters, which takes a microsecond or two. False once the thread is gone.
+  /// Reads the scheduler's counters. False once the thread is gone.
   bool poll();
   [[nodiscard]] const process::Schedule& schedule() const { return schedule_; }
   /// Whether the thread has been on a core, or waiting for one, since the last `take`.
@@ -44,13 +43,13 @@ class ThreadMeter {
   void count_cycles();
 
   MeteredThread thread_;
-  process::ProcFile schedule_file_;
+  process::ScheduleFile schedule_file_;
   process::Schedule schedule_;
   process::Schedule taken_;
   process::TaskStat stat_;
   offcpu::ThreadCounters counters_;
-  std::optional<process::PerfEvent> cycles_;
-  std::optional<process::PerfEvent> instructions_;
+  std::optional<HardwareCounter> cycles_;
+  std::optional<HardwareCounter> instructions_;
   offcpu::UsageLedger ledger_;
 };
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <map>
 #include <span>
 #include <string>
 #include <string_view>
@@ -9,24 +10,27 @@
 
 namespace causal::wallclock {
 
+constexpr char kCgroupMountPoint[] = "/sys/fs/cgroup";
+
 /// Finds how much of the time spent waiting for a core was the doing of a cgroup's CPU quota.
 class ThrottleMeter {
  public:
-  ThrottleMeter(int pid, Nanoseconds now);
+  ThrottleMeter(int pid, Nanoseconds now, std::string mount_point = kCgroupMountPoint);
 
   /// Sets `throttled` in the usage that was taken since the last call.
   void apportion(std::span<Usage> usage, Nanoseconds now);
 
  private:
-  [[nodiscard]] Nanoseconds read() const;
+  Nanoseconds take_throttled();
 
-  std::vector<std::string> files_;
+  int pid_;
+  std::string mount_point_;
+  std::map<std::string, Nanoseconds> throttled_;  ///< By file.
   int cores_;
   Nanoseconds time_;
-  Nanoseconds throttled_;
 };
 
 /// The cpu.stat files that may limit a process with this /proc/PID/cgroup: its own group's and those above it.
-std::vector<std::string> quota_files(std::string_view cgroups);
+std::vector<std::string> quota_files(std::string_view cgroups, const std::string& mount_point = kCgroupMountPoint);
 
 }  // namespace causal::wallclock

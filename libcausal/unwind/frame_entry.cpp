@@ -34,11 +34,18 @@ std::uint64_t search_header(const Tables& tables, std::uint64_t pc) {
   return found;
 }
 
+constexpr std::uint32_t kLongLength = 0xffffffff;
+
 Cursor record_at(const Tables& tables, std::uint64_t address) {
-  constexpr std::uint32_t kLongLength = 0xffffffff;
-  Cursor cursor(tables, address);
-  const auto length = cursor.fixed<std::uint32_t>();
-  return cursor.take(length == kLongLength ? cursor.fixed<std::uint64_t>() : length);
+  Cursor records(tables, address);
+  return take_record(records);
+}
+
+/// The first field of a record of .debug_frame, which is as wide as its length. All ones mark a CIE.
+std::int64_t take_debug_id(const Tables& tables, std::uint64_t address, Cursor& record) {
+  record = record_at(tables, address);
+  const bool is_long = Cursor(tables, address).fixed<std::uint32_t>() == kLongLength;
+  return is_long ? record.fixed<std::int64_t>() : record.fixed<std::int32_t>();
 }
 
 /// Each letter announces a field of `data`.
@@ -52,13 +59,15 @@ bool read_augmentation(Cursor letters, Cursor data, FrameEntry& entry) {
   return data.ok();
 }
 
+/// From after its id.
 bool read_common_entry(Cursor cursor, FrameEntry& entry) {
-  if (cursor.fixed<std::uint32_t>() != 0) return false;
   const std::uint8_t version = cursor.byte();
-  if (version != 1 && version != 3) return false;
+  if (version != 1 && version != 3 && version != 4) return false;
   Cursor letters = cursor;
   while (cursor.byte() != 0) {
   }
+  // The sizes of an address and of a segment selector.
+  if (version == 4 && (cursor.byte() != sizeof entry.begin || cursor.byte() != 0)) return false;
   entry.code_alignment = cursor.uleb();
   entry.data_alignment = cursor.sleb();
   entry.return_address_register = version == 1 ? cursor.byte() : cursor.uleb();
@@ -70,20 +79,36 @@ bool read_common_entry(Cursor cursor, FrameEntry& entry) {
   return cursor.ok();
 }
 
-}  // namespace
-
-bool read_frame_entry(const Tables& tables, std::uint64_t address, FrameEntry& entry) {
-  Cursor cursor = record_at(tables, address);
-  const std::uint64_t origin = cursor.address();
-  const auto distance_to_common = cursor.fixed<std::uint32_t>();
-  if (distance_to_common == 0 || !read_common_entry(record_at(tables, origin - distance_to_common), entry)) {
-    return false;
-  }
+bool read_own_part(Cursor cursor, FrameEntry& entry) {
   entry.begin = cursor.pointer(entry.pointer_encoding);
   entry.end = entry.begin + cursor.pointer(entry.pointer_encoding & Cursor::kFormatMask);
   if (entry.has_augmentation_data) cursor.take(cursor.uleb());
   entry.instructions = cursor;
   return cursor.ok();
+}
+
+}  // namespace
+
+Cursor take_record(Cursor& records) {
+  const auto length = records.fixed<std::uint32_t>();
+  return records.take(length == kLongLength ? records.fixed<std::uint64_t>() : length);
+}
+
+bool read_frame_entry(const Tables& tables, std::uint64_t address, FrameEntry& entry) {
+  Cursor cursor = record_at(tables, address);
+  const std::uint64_t origin = cursor.address();
+  const auto distance_to_common = cursor.fixed<std::uint32_t>();
+  Cursor common = record_at(tables, origin - distance_to_common);
+  return distance_to_common != 0 && common.fixed<std::uint32_t>() == 0 && read_common_entry(common, entry) &&
+         read_own_part(cursor, entry);
+}
+
+bool read_debug_frame_entry(const Tables& tables, std::uint64_t address, FrameEntry& entry) {
+  Cursor cursor;
+  Cursor common;
+  const std::int64_t common_address = take_debug_id(tables, address, cursor);
+  return common_address >= 0 && take_debug_id(tables, common_address, common) == -1 &&
+         read_common_entry(common, entry) && read_own_part(cursor, entry);
 }
 
 bool find_frame_entry(const Tables& tables, std::uint64_t pc, FrameEntry& entry) {

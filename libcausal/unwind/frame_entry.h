@@ -23,6 +23,15 @@ struct FrameEntry {
 /// False for a record that is damaged, or is a CIE.
 bool read_frame_entry(const Tables& tables, std::uint64_t address, FrameEntry& entry);
 
+/// The same for .debug_frame, which must be all of `tables`, at address 0.
+bool read_debug_frame_entry(const Tables& tables, std::uint64_t address, FrameEntry& entry);
+
+/// Splits off the next record of either section, without its length.
+Cursor take_record(Cursor& records);
+
+/// For a `pc` that the entry covers.
+Rule rule_in(const FrameEntry& entry, std::uint64_t pc);
+
 /// Finds the entry that covers `pc` through the sorted table of .eh_frame_hdr.
 bool find_frame_entry(const Tables& tables, std::uint64_t pc, FrameEntry& entry);
 

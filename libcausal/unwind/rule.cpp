@@ -7,7 +7,7 @@ namespace causal::unwind {
 namespace {
 
 /// DW_CFA_*. The last three carry an operand in their low six bits.
-enum Instruction : std::uint8_t {
+enum FrameOperation : std::uint8_t {
   kNop,
   kSetLoc,
   kAdvanceLoc1,
@@ -211,6 +211,8 @@ class RuleBuilder {
   int depth_ = 0;
 };
 
+constexpr Rule kSignalRule{.kind = Rule::Kind::kSignalFrame};
+
 bool is_signal_trampoline(const Tables& tables, std::uint64_t address) {
   Cursor code(tables, address);
   for (const std::uint8_t expected : processor::kSignalTrampoline) {
@@ -221,10 +223,13 @@ bool is_signal_trampoline(const Tables& tables, std::uint64_t address) {
 
 }  // namespace
 
+Rule rule_in(const FrameEntry& entry, std::uint64_t pc) {
+  return entry.is_signal_frame ? kSignalRule : RuleBuilder(entry, pc).build();
+}
+
 Rule find_rule(const Tables& tables, std::uint64_t pc) {
-  constexpr Rule kSignalRule{.kind = Rule::Kind::kSignalFrame};
   FrameEntry entry;
-  if (find_frame_entry(tables, pc, entry)) return entry.is_signal_frame ? kSignalRule : RuleBuilder(entry, pc).build();
+  if (find_frame_entry(tables, pc, entry)) return rule_in(entry, pc);
   // The trampolines of musl and of AArch64's vDSO have no entry.
   return is_signal_trampoline(tables, pc + 1) ? kSignalRule : Rule{};
 }

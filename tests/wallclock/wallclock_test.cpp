@@ -163,14 +163,5 @@ TEST(Refusal, NamesTheSetting) {
   EXPECT_THAT(explain_refusal({.is_dumpable = false}), HasSubstr("PR_SET_DUMPABLE"));
 }
 
-#ifdef __x86_64__
-TEST(CallSite, IsKnownByTheBytesBeforeAReturnAddress) {
-  EXPECT_EQ(outside::decode_call_site({0, 0, 0, 0xe8, 0xf0, 0xff, 0xff, 0xff}, 0x1010).target, 0x1000);
-  EXPECT_TRUE(outside::decode_call_site({0, 0, 0, 0, 0, 0, 0xff, 0xd0}, 0).is_call);        // call *%rax
-  EXPECT_TRUE(outside::decode_call_site({0, 0, 0, 0, 0xff, 0x54, 0x24, 0x08}, 0).is_call);  // call *8(%rsp)
-  EXPECT_FALSE(outside::decode_call_site({0, 0, 0, 0, 0, 0, 0xff, 0xe0}, 0).is_call);       // jmp *%rax
-}
-#endif
-
 }  // namespace
 }  // namespace causal::wallclock

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "wallclock/recording/symbol_namer.h"
+#include "wallclock/recording/unseen_threads.h"
 #include "wallclock/sampler/process_follower.h"
 #include "wallclock/stacks/prompt_wakeups.h"
 
@@ -35,9 +36,6 @@ class AttachedProcess {
   void finish();
 
  private:
-  void count_cpu(std::size_t first_usage);
-  void add_unseen_threads();
-
   Profile& profile_;
   int pid_;
   PromptWakeups prompt_;
@@ -45,9 +43,7 @@ class AttachedProcess {
   SymbolNamer namer_;
   WallSampler sampler_;
   ProcessFollower follower_;
-  Nanoseconds cpu_at_start_;
-  Nanoseconds process_cpu_{};
-  Nanoseconds threads_cpu_{};
+  UnseenThreads unseen_;
 };
 
 }  // namespace causal::wallclock

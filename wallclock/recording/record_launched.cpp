@@ -1,8 +1,10 @@
 #include <optional>
+#include <utility>
 
 #include "libcausal/program/profiled_program.h"
 #include "wallclock/recording/recording.h"
 #include "wallclock/recording/symbol_namer.h"
+#include "wallclock/recording/unseen_threads.h"
 #include "wallclock/sampler/process_follower.h"
 #include "wallclock/stacks/prompt_wakeups.h"
 
@@ -31,7 +33,11 @@ class LaunchedNamer final : public SymbolNamer {
 class LaunchedSampler {
  public:
   LaunchedSampler(program::ProfiledProgram& program, Profile& profile, const SamplerOptions& options, bool from_start)
-      : program_(program), namer_(program, profile), sampler_(profile, namer_, options) {
+      : program_(program),
+        profile_(profile),
+        namer_(program, profile),
+        sampler_(profile, namer_, options),
+        unseen_(profile, program.pid(), from_start) {
     for (const auto& [tid, thread] : program.threads()) {
       sampler_.add(
           {{thread.pid, tid, from_start ? thread.started : program.now(), from_start}, thread.id, thread.slot});
@@ -57,7 +63,23 @@ class LaunchedSampler {
   bool poll() {
     const bool is_alive = program_.poll();
     if (follower_) follower_->scan();
+    if (std::exchange(has_ended_threads_, false)) unseen_.read_clock();
     return is_alive;
+  }
+
+  /// As `WallSampler::publish`.
+  std::vector<std::vector<int>> publish() {
+    const std::size_t first_usage = profile_.usage.size();
+    std::vector<std::vector<int>> deadlocks = sampler_.publish();
+    unseen_.count_seen(first_usage);
+    return deadlocks;
+  }
+
+  void finish() {
+    const std::size_t first_usage = profile_.usage.size();
+    sampler_.finish();
+    unseen_.count_seen(first_usage);
+    unseen_.finish(profile_.elapsed);
   }
 
   [[nodiscard]] WallSampler& sampler() { return sampler_; }
@@ -69,7 +91,8 @@ class LaunchedSampler {
     if (watch != nullptr) watch->rebind(thread.id, thread.slot);
     switch (record.header.kind) {
       case protocol::RecordKind::kThreadStart:
-        if (watch == nullptr) sampler_.add({{thread.pid, thread.tid, thread.started}, thread.id, thread.slot});
+        if (watch == nullptr)
+          sampler_.add({{thread.pid, thread.tid, thread.started, !thread.is_older}, thread.id, thread.slot});
         break;
       case protocol::RecordKind::kMapping:
         sampler_.code_changed(thread.pid);
@@ -79,6 +102,7 @@ class LaunchedSampler {
         break;
       case protocol::RecordKind::kThreadEnd:
         sampler_.end(thread.tid, time, record.as<protocol::ThreadEnd>());
+        has_ended_threads_ = true;
         break;
       default:
         break;
@@ -86,10 +110,13 @@ class LaunchedSampler {
   }
 
   program::ProfiledProgram& program_;
+  Profile& profile_;
   PromptWakeups prompt_;
   LaunchedNamer namer_;
   WallSampler sampler_;
+  UnseenThreads unseen_;
   std::optional<ProcessFollower> follower_;
+  bool has_ended_threads_ = false;
 };
 
 /// Returns whether the program outlived the warm-up.
@@ -116,7 +143,7 @@ Nanoseconds watch(program::ProfiledProgram& program, Recording& recording, const
   while (launched.poll() && recording.profile().elapsed < end) {
     if (recording.is_flush_due(program.now())) {
       if (recording.would_end_file(program.now())) launched.sampler().settle();
-      recording.announce_deadlocks(launched.sampler().publish());
+      recording.announce_deadlocks(launched.publish());
       recording.flush(program.now());
     }
     const Nanoseconds poll_gap = std::clamp(2 * launched.sampler().period(), kLongestPollGap, longest_doze);
@@ -124,7 +151,7 @@ Nanoseconds watch(program::ProfiledProgram& program, Recording& recording, const
     launched.sampler().sample();  // First thing after waking, before our other work has disturbed the program.
   }
   const Nanoseconds ended = recording.profile().elapsed;
-  launched.sampler().finish();
+  launched.finish();
   if (launched.sampler().was_refused()) {
     recording.profile().warn(
         {"the stacks of blocked threads could not be read: the program is not dumpable, or "

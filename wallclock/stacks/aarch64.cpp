@@ -2,7 +2,8 @@
 
 #ifdef __aarch64__
 #include <algorithm>
-#include <cstring>
+
+#include "libcausal/process/process_memory.h"
 
 namespace causal::wallclock::outside {
 
@@ -20,13 +21,19 @@ std::optional<StoppedThread> read_stopped_thread(int /*tid*/) { return std::null
 bool prepare_call(int /*tid*/, const StoppedThread& /*thread*/, const SystemCall& /*call*/) { return false; }
 void end_call(int /*tid*/, const StoppedThread& /*thread*/, long /*result*/) {}
 
-CallSite decode_call_site(const std::array<std::uint8_t, kCallSiteBytes>& before, std::uint64_t return_address) {
-  std::uint32_t instruction = 0;
-  std::memcpy(&instruction, &before[kCallSiteBytes - sizeof instruction], sizeof instruction);
-  const bool is_bl = (instruction >> 26) == 0x25;
-  if (is_bl) return {true, return_address - sizeof instruction + (static_cast<std::int32_t>(instruction << 6) >> 4)};
-  const bool is_blr = (instruction & 0xfffffc1f) == 0xd63f0000;
-  return {is_blr};
+std::uint64_t behind_stub(int tid, std::uint64_t address) {
+  constexpr std::uint32_t kLandingPad = 0xd503245f;  // bti c
+  std::uint32_t code[3]{};
+  process::read_object(tid, address, code);
+  const std::size_t first = code[0] == kLandingPad ? 1 : 0;
+  const std::uint32_t page = code[first];
+  const std::uint32_t load = code[first + 1];
+  // adrp x16, PAGE; ldr x17, [x16, OFFSET]
+  if ((page & 0x9f00001f) != 0x90000010 || (load & 0xffc003ff) != 0xf9400211) return address;
+  const std::int64_t pages = (static_cast<std::int32_t>(page << 8) >> 13) * 4 + (page >> 29 & 3);
+  const std::uint64_t slot = ((address + 4 * first) & ~0xfffULL) + pages * 0x1000 + (load >> 10 & 0xfff) * 8;
+  std::uint64_t target = 0;
+  return process::read_object(tid, slot, target) ? target : address;
 }
 
 std::uint64_t reserved_by_prologue(std::span<const std::uint8_t> /*code*/) { return 0; }

@@ -13,6 +13,9 @@ struct LoadedModule {
   ModuleId id = kNoModule;
   ModuleImage image;
   bool is_runtime = false;  ///< Our own preloaded library, whose frames are left out.
+  // What its machine code has told, by address.
+  std::unordered_map<std::uint64_t, unwind::Rule> rules_from_code;
+  std::unordered_map<std::uint64_t, bool> follows_call;
 };
 
 /// The modules of all processes, each read once.
@@ -34,6 +37,10 @@ class AddressSpace {
   struct Code {
     LoadedModule* module = nullptr;  ///< Null for a JIT's.
     std::uint64_t bias = 0;
+
+    [[nodiscard]] CodeAddress address_of(std::uint64_t pc) const {
+      return code_address(module == nullptr ? kNoModule : module->id, pc - bias);
+    }
   };
 
   explicit AddressSpace(ModuleCache& modules) : modules_(modules) {}

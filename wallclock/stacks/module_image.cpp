@@ -71,7 +71,7 @@ void ModuleImage::build_index(int tid, std::uint64_t header, AddressRange eh_fra
 
   const unwind::Tables entries{bytes_.data(), bytes_.data() + bytes_.size(), nullptr, bytes_address_};
   std::vector<std::array<std::int32_t, 2>> rows;
-  for (unwind::Cursor next(entries, bytes_address_); !next.at_end(); next.take(next.fixed<std::uint32_t>())) {
+  for (unwind::Cursor next(entries, bytes_address_); !next.at_end(); unwind::take_record(next)) {
     if (unwind::FrameEntry entry; read_frame_entry(entries, next.address(), entry) && entry.begin < entry.end) {
       rows.push_back({static_cast<std::int32_t>(entry.begin - index_address_),
                       static_cast<std::int32_t>(next.address() - index_address_)});
@@ -98,9 +98,20 @@ const unwind::Rule& ModuleImage::rule_at(std::uint64_t address) {
   return entry->second;
 }
 
-std::optional<std::uint64_t> ModuleImage::function_start(std::uint64_t address) const {
-  unwind::FrameEntry entry;
-  return unwind::find_frame_entry(tables(), address, entry) ? std::optional(entry.begin) : std::nullopt;
+std::optional<AddressRange> ModuleImage::function_around(std::uint64_t address) const {
+  std::optional<unwind::FrameEntry> entry(std::in_place);
+  if (!find_frame_entry(tables(), address, *entry))
+    entry = debug_frames_ ? debug_frames_->entry_at(address) : std::nullopt;
+  return entry ? std::optional(AddressRange{entry->begin, entry->end}) : std::nullopt;
+}
+
+const unwind::Rule& ModuleImage::debug_rule_at(std::uint64_t address) {
+  if (!debug_frames_) debug_frames_.emplace(read_debug_frames_ ? read_debug_frames_() : "");
+  const auto [known, is_new] = debug_rules_.try_emplace(address);
+  if (!is_new) return known->second;
+  if (const std::optional<unwind::FrameEntry> entry = debug_frames_->entry_at(address))
+    known->second = rule_in(*entry, address);
+  return known->second;
 }
 
 }  // namespace causal::wallclock

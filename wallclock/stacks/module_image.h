@@ -1,11 +1,13 @@
 #pragma once
 
+#include <functional>
 #include <optional>
 #include <unordered_map>
 #include <vector>
 
 #include "libcausal/base/code_address.h"
 #include "libcausal/unwind/rule.h"
+#include "wallclock/stacks/debug_frames.h"
 
 namespace causal::wallclock {
 
@@ -23,7 +25,11 @@ class ModuleImage {
   /// The virtual address of the ELF header.
   [[nodiscard]] std::uint64_t header_address() const { return header_address_; }
   const unwind::Rule& rule_at(std::uint64_t address);
-  [[nodiscard]] std::optional<std::uint64_t> function_start(std::uint64_t address) const;
+  [[nodiscard]] std::optional<AddressRange> function_around(std::uint64_t address) const;
+
+  /// `read` gives the module's .debug_frame, and is called when that is first needed.
+  void set_debug_frames(std::function<std::string()> read) { read_debug_frames_ = std::move(read); }
+  const unwind::Rule& debug_rule_at(std::uint64_t address);
 
  private:
   [[nodiscard]] unwind::Tables tables() const;
@@ -33,6 +39,9 @@ class ModuleImage {
   std::uint64_t index_address_ = 0;
   std::vector<std::byte> bytes_;
   std::unordered_map<std::uint64_t, unwind::Rule> rules_;
+  std::function<std::string()> read_debug_frames_;
+  std::optional<DebugFrames> debug_frames_;
+  std::unordered_map<std::uint64_t, unwind::Rule> debug_rules_;
 };
 
 }  // namespace causal::wallclock

@@ -39,13 +39,8 @@ bool prepare_call(int tid, const StoppedThread& thread, const SystemCall& call);
 /// Sets the thread to leave its own call, with that result.
 void end_call(int tid, const StoppedThread& thread, long result);
 
-/// The instruction before a return address.
-struct CallSite {
-  bool is_call = false;
-  std::optional<std::uint64_t> target;  ///< Of a direct call.
-};
-constexpr std::size_t kCallSiteBytes = 8;
-CallSite decode_call_site(const std::array<std::uint8_t, kCallSiteBytes>& before, std::uint64_t return_address);
+/// Where a linkage stub at `address` leads; otherwise the address itself. Only AArch64 has a use for it.
+std::uint64_t behind_stub(int tid, std::uint64_t address);
 
 /// The space for locals that a function's first instructions reserve, or 0 if that cannot be told.
 std::uint64_t reserved_by_prologue(std::span<const std::uint8_t> code);

@@ -17,18 +17,6 @@ std::int32_t int32_at(const std::uint8_t* bytes) {
   return value;
 }
 
-/// The length of `call *operand`, given the bytes after its opcode; 0 if they are of another instruction.
-std::size_t indirect_call_length(std::uint8_t modrm, std::uint8_t sib) {
-  const unsigned mode = modrm >> 6;
-  const unsigned operand = modrm & 7;
-  if (((modrm >> 3) & 7) != 2) return 0;
-  if (mode == 3) return 2;
-  const bool has_sib = operand == 4;
-  const bool has_no_base = mode == 0 && (has_sib ? sib & 7 : operand) == 5;
-  const std::size_t displacement = mode == 2 || has_no_base ? 4 : mode;
-  return 2 + (has_sib ? 1 : 0) + displacement;
-}
-
 /// `call` is the one that the kernel takes the thread to be leaving.
 bool set_registers(int tid, std::uint64_t pc, const SystemCall& call, long rax) {
   user_regs_struct user{};
@@ -76,17 +64,7 @@ void end_call(int tid, const StoppedThread& thread, long result) {
   set_registers(tid, thread.registers[REG_RIP], thread.call, result);
 }
 
-CallSite decode_call_site(const std::array<std::uint8_t, kCallSiteBytes>& before, std::uint64_t return_address) {
-  constexpr std::uint8_t kDirect = 0xe8;
-  constexpr std::uint8_t kIndirect = 0xff;
-  const std::uint8_t* end = before.data() + before.size();
-  if (end[-5] == kDirect) return {true, return_address + int32_at(end - 4)};
-  for (std::size_t length = 2; length < before.size(); ++length) {
-    const std::uint8_t* start = end - length;
-    if (start[0] == kIndirect && indirect_call_length(start[1], length > 2 ? start[2] : 0) == length) return {true};
-  }
-  return {};
-}
+std::uint64_t behind_stub(int /*tid*/, std::uint64_t address) { return address; }
 
 std::uint64_t reserved_by_prologue(std::span<const std::uint8_t> code) {
   constexpr std::size_t kLongestSubtraction = 7;

@@ -5,6 +5,9 @@
 #include "libcausal/runtime/loading/entry_patches.h"
 #include "libcausal/runtime/loading/modules.h"
 #include "libcausal/runtime/runtime.h"
+#include "libcausal/runtime/shared_cache.h"
+#include "libcausal/unwind/call_site.h"
+#include "libcausal/unwind/rule_from_code.h"
 #include "libcausal/unwind/unwind.h"
 
 namespace causal::runtime {
@@ -45,17 +48,58 @@ bool is_our_code(std::uint64_t pc) {
   return holds(process.own_code) || holds(process.allocation_code);
 }
 
-void append_frames(unwind::Registers& registers, AddressRange own_stack, CapturedStack& stack) {
+/// What the machine code at an address tells, beyond the tables.
+struct Reading {
+  enum class Arrival : std::uint8_t { kPlain, kFiberExit, kNoCall };
+
+  unwind::Rule rule;  ///< Only where the tables have none.
+  Arrival arrival;
+};
+
+/// Of return addresses, and of exact ones. By `CodeAddress`, which stays true when a library is unloaded.
+SharedCache<Reading, 4096> readings[2];
+
+[[gnu::noinline]] Reading read_code(const unwind::Registers& registers, const CodeFacts& facts) {
+  StackReader read(0, {});
+  const auto code = unwind::CodeReader::through(read);
+  Reading reading{};
+  if (!registers.pc_is_exact && !call_before(code, registers.pc).is_call) {
+    reading.arrival =
+        is_fiber_exit(facts_at(registers.pc).rule) ? Reading::Arrival::kFiberExit : Reading::Arrival::kNoCall;
+  }
+  if (facts.rule.kind == unwind::Rule::Kind::kNone) reading.rule = rule_from_code(code, registers.pc);
+  return reading;
+}
+
+Reading reading_at(const unwind::Registers& registers, const CodeFacts& facts) {
+  const bool is_plain = facts.rule.kind == unwind::Rule::Kind::kSignalFrame ||
+                        (registers.pc_is_exact && facts.rule.kind != unwind::Rule::Kind::kNone);
+  Reading reading{};
+  if (is_plain || module_of(facts.address) == kNoModule) return reading;
+  auto& cache = readings[registers.pc_is_exact ? 1 : 0];
+  if (!cache.find(facts.address, reading)) cache.store(facts.address, reading = read_code(registers, facts));
+  return reading;
+}
+
+/// Returns whether it reached the outermost frame.
+bool append_frames(unwind::Registers& registers, AddressRange own_stack, CapturedStack& stack) {
+  enum class Basis { kTables, kCode, kFramePointer } basis = Basis::kTables;
   StackReader read(registers.sp, own_stack);
-  unwind::Step step = unwind::Step::kStepped;
-  for (auto left = 2 * protocol::kMaxFrames;
-       left > 0 && step == unwind::Step::kStepped && stack.depth < protocol::kMaxFrames; --left) {
+  for (auto left = 2 * protocol::kMaxFrames; left > 0 && stack.depth < protocol::kMaxFrames; --left) {
     const std::uint64_t pc = registers.lookup_pc();
     const CodeFacts facts = facts_at(pc);
+    const Reading reading = reading_at(registers, facts);
+    const bool is_in_module = module_of(facts.address) != kNoModule;
+    if (basis == Basis::kTables && reading.arrival == Reading::Arrival::kFiberExit) return true;
+    if (basis == Basis::kCode && (reading.arrival != Reading::Arrival::kPlain || !is_in_module)) return false;
     if (!is_our_code(pc)) stack.frames[stack.depth++] = facts.address;
-    step = unwind::step(facts.rule, registers, read);
+
+    const bool has_tables = facts.rule.kind != unwind::Rule::Kind::kNone;
+    basis = !is_in_module ? Basis::kFramePointer : has_tables ? Basis::kTables : Basis::kCode;
+    const unwind::Step step = unwind::step(has_tables ? facts.rule : reading.rule, registers, read);
+    if (step != unwind::Step::kStepped) return step == unwind::Step::kEnd && has_tables;
   }
-  stack.truncated = step != unwind::Step::kEnd;
+  return false;
 }
 
 }  // namespace
@@ -63,14 +107,14 @@ void append_frames(unwind::Registers& registers, AddressRange own_stack, Capture
 void capture_stack(unwind::Registers registers, AddressRange own_stack, CapturedStack& stack) {
   leave_stub(registers.pc, registers.sp);
   stack.depth = 0;
-  append_frames(registers, own_stack, stack);
+  stack.truncated = !append_frames(registers, own_stack, stack);
 }
 
 void capture_wrapper_stack(const void* callee, AddressRange own_stack, CapturedStack& stack) {
   stack.depth = 0;
   if (callee != nullptr) stack.frames[stack.depth++] = facts_at(reinterpret_cast<std::uint64_t>(callee)).address;
   unwind::Registers registers = unwind::current_registers();
-  append_frames(registers, own_stack, stack);
+  stack.truncated = !append_frames(registers, own_stack, stack);
   asm volatile("" ::: "memory");  // This frame is being unwound, so the call above must not replace it.
 }
 

@@ -134,6 +134,12 @@ Wait wait_of(const BlockedCall& call, const StackTable& stacks, StackId stack, W
 
 }  // namespace
 
+bool only_waits(long call) {
+  const CallFamily family = family_of(call);
+  return family == CallFamily::kPoll || family == CallFamily::kSelect || family == CallFamily::kEpoll ||
+         family == CallFamily::kSleep || family == CallFamily::kSignal;
+}
+
 Wait classify_wait(const BlockedCall& call, const StackTable& stacks, StackId stack, WaitProbe& probe,
                    ListeningPost& post) {
   Wait wait = wait_of(call, stacks, stack, probe, post);

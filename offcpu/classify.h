@@ -48,6 +48,9 @@ class WaitProbe {
   virtual std::string kernel_function() = 0;
 };
 
+/// Whether a system call has no work of its own, beyond going to sleep until something is ready.
+bool only_waits(long call);
+
 Wait classify_wait(const BlockedCall& call, const StackTable& stacks, StackId stack, WaitProbe& probe,
                    ListeningPost& post);
 

@@ -15,9 +15,9 @@ bool is_idle(const Block& block, const WaitCircumstances& circumstances) {
   switch (wait.kind) {
     case Activity::kCondition:
       if (wait.is_barrier) return is_long;
-      if (block.waker != 0) return block.shared && !circumstances.waker_is_peer;
-      return is_long || (block.shared && !circumstances.waker_is_peer) ||
-             (wait.has_deadline && circumstances.cpu_share < kHardlyRuns);
+      // Only a launched program tells who ends a wait, so that alone must not change the verdict.
+      if (block.shared) return !circumstances.waker_is_peer || is_long;
+      return lasts || (block.waker == 0 && wait.has_deadline && circumstances.cpu_share < kHardlyRuns);
     case Activity::kSleep:
       return is_long || circumstances.cpu_share < kHardlyRuns;
     case Activity::kNetwork:

@@ -13,7 +13,7 @@ struct WaitCircumstances {
 /// Of a core.
 constexpr double kHardlyRuns = 0.01;
 
-/// A wait that lasts this long with nobody seen to end it is taken for a thread with nothing to do.
+/// A wait that lasts this long is taken for a thread with nothing to do.
 constexpr std::chrono::seconds kLongWait(1);
 
 /// Whether a wait is for work to arrive, and so holds nothing up unless another thread waits for this one.

@@ -112,6 +112,11 @@ TEST_F(Waits, APoolThatWaitsForWorkIsIdleAndALongWaitForALockIsNot) {
   EXPECT_EQ(idle_milliseconds(3), 0);
 }
 
+TEST_F(Waits, AParkedThreadIsIdleThoughItIsWokenInTheEnd) {
+  play({std::string(2000, 'c') + "r", std::string(2001, 'r')}, {{1, 2}});
+  EXPECT_NEAR(idle_milliseconds(1), 2000, 0.01);
+}
+
 TEST_F(Waits, ThreadsThatTakeTurnsAreNoPoolEvenWithNoWakerNamed) {
   const FrameId writer = stacks_.intern(Frame{.function = "writer", .in_scope = true});
   const Wait turn{.stack = stacks_.intern(Stack{writer}), .kind = Activity::kCondition, .object = 8};

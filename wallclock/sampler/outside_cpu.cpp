@@ -4,29 +4,30 @@
 #include <bit>
 #include <utility>
 
+#include "offcpu/classify.h"
+
 namespace causal::wallclock {
 
 using Source = offcpu::CpuWeigher::Source;
 
 void OutsideCpu::note_cpu(Nanoseconds cpu, bool is_running) {
   has_run_ = has_run_ || is_running || cpu > cpu_;
-  cpu_ = cpu;
-  if (shared_.use_perf && is_due() && !std::exchange(has_tried_perf_, true)) events_ = shared_.perf.watch(request_.tid);
+  // The kernel counts a running thread's time only at its ticks, so a little may be carried.
+  credit_ = std::min(credit_ + cpu - std::exchange(cpu_, cpu), 4 * shared_.period);
+  if (shared_.use_perf && cpu - first_cpu_ >= shared_.period / 2 && !std::exchange(has_tried_perf_, true))
+    events_ = shared_.perf.watch(request_.tid);
 }
 
 /// More than 1% of its stacks, which is when the report would warn of them.
 bool OutsideCpu::is_too_deep_for_perf() const { return !was_refused_ && deep_perf_stacks_ * 100 > perf_stacks_; }
 
 bool OutsideCpu::wants_stop() const {
-  if (!has_run_ || stop_is_open_ || was_refused_ || (shared_.use_perf && !has_tried_perf_)) return false;
+  if (!has_run_ || credit_ <= Nanoseconds{} || stop_is_open_ || was_refused_ || (shared_.use_perf && !has_tried_perf_))
+    return false;
   return events_.empty() || is_too_deep_for_perf() || (!shared_.perf.sees_kernel() && weigher_.needs_kernel_stacks());
 }
 
-void OutsideCpu::ask_for_stop() {
-  // Only so many threads are on a core, but any number may be queued, so those stops are paid for with CPU time.
-  request_.even_if_queued = is_due();
-  stop_is_open_ = shared_.interrupter.request(request_);
-}
+void OutsideCpu::ask_for_stop() { stop_is_open_ = shared_.interrupter.request(request_); }
 
 void OutsideCpu::take(StackSnapshot& from_perf) {
   const offcpu::CpuPoint point = unwind(from_perf);
@@ -46,11 +47,13 @@ void OutsideCpu::take(const BriefStop& stop, process::StackMemory stack) {
   request_.uncounted_turns = stop.uncounted_turns;
   was_refused_ = stop.outcome == Outcome::kRefused;
   if (stop.outcome == Outcome::kLeftAlone || was_refused_) return;
-  // The kernel counts a running thread's time only at its ticks, so a little credit may be carried.
-  sampled_cpu_ = std::clamp(sampled_cpu_ + shared_.period, cpu_ - 4 * shared_.period, cpu_ + shared_.period);
+  // Prices at which only threads that are mostly in the queue run out.
+  credit_ -= shared_.period / (stop.outcome == Outcome::kAtWork ? 2 : 8);
   if (stop.outcome == Outcome::kFutile) return;
+  // It was either still on its way to sleep or had just got there. Nothing tells which, so every other one counts.
+  if (stop.lost_core && offcpu::only_waits(stop.call) && ++doubtful_stops_ % 2 == 0) return;
 
-  StackSnapshot snapshot{stop.tid, stop.time, stop.in_call, stop.registers, std::move(stack)};
+  StackSnapshot snapshot{stop.tid, stop.time, stop.call >= 0, stop.registers, std::move(stack)};
   const std::size_t asked = request_.stack_bytes;
   const offcpu::CpuPoint point = unwind(snapshot);
   const bool next_copy_reaches_further = snapshot.memory.size() == asked && request_.stack_bytes > asked;

@@ -23,7 +23,8 @@ class OutsideCpu {
   OutsideCpu(int pid, int tid, Nanoseconds cpu, offcpu::ThreadTimeline& timeline, Shared& shared)
       : request_{pid, tid, kUsualStackBytes},
         cpu_(cpu),
-        sampled_cpu_(cpu),
+        first_cpu_(cpu),
+        credit_(shared.period),
         timeline_(timeline),
         shared_(shared),
         weigher_(shared.period) {}
@@ -42,20 +43,21 @@ class OutsideCpu {
  private:
   static constexpr std::size_t kUsualStackBytes = 32 << 10;
 
-  [[nodiscard]] bool is_due() const { return cpu_ - sampled_cpu_ >= shared_.period / 2; }
   [[nodiscard]] bool is_too_deep_for_perf() const;
   offcpu::CpuPoint unwind(StackSnapshot& snapshot);
   void add(const offcpu::CpuPoint& point, offcpu::CpuWeigher::Source source, int copies = 1);
 
   StopRequest request_;
   Nanoseconds cpu_;
-  Nanoseconds sampled_cpu_;
+  Nanoseconds first_cpu_;
+  Nanoseconds credit_;  ///< Any number of threads may be runnable, so stops are paid for with CPU time.
   offcpu::ThreadTimeline& timeline_;
   Shared& shared_;
   offcpu::CpuWeigher weigher_;
   PerfStacks::Events events_;
   std::uint64_t perf_stacks_ = 0;
   std::uint64_t deep_perf_stacks_ = 0;
+  std::uint64_t doubtful_stops_ = 0;
   bool has_run_ = false;
   bool has_tried_perf_ = false;
   bool stop_is_open_ = false;

@@ -30,30 +30,33 @@ BriefStop stop_briefly(const StopRequest& request, std::span<std::byte> stack, s
   if (!outside::can_restart_calls()) return {.tid = request.tid, .outcome = Outcome::kRefused};
   const std::string folder = process::task_folder(request.pid, request.tid);
   process::ScheduleFile schedule(folder);
-  // The first reading opens the file, so that little time passes between the second and the stop.
   if (!is_runnable(folder) || !schedule.read()) return stop;
+  TracedThread thread(request.tid);
+  if (thread.was_refused() && is_runnable(folder)) stop.outcome = Outcome::kRefused;
+  if (!thread.is_traced()) return stop;
 
-  // A thread is on a core if it has been given one more often than it has left one.
+  // A thread is on a core if it has been given one more often than it has left one. That is soon out of date, so this
+  // comes last, and the second file is open already.
   process::ProcFile status(folder + "status");
   char buffer[8192];
   const std::uint64_t switches = process::count_switches(status.read(buffer));
   const process::Schedule before = schedule.read().value_or(process::Schedule{});
+  const Nanoseconds asked_at = monotonic_now();
+  thread.stop();
   const auto shortfall = static_cast<std::int64_t>(switches - before.turns);
   stop.uncounted_turns = std::max(stop.uncounted_turns, shortfall);
   const bool is_on_core = shortfall < stop.uncounted_turns;
-  if (!is_on_core && !request.even_if_queued) return stop;
 
-  const Nanoseconds asked_at = monotonic_now();
-  TracedThread thread(request.tid);
-  stop.outcome = thread.was_refused() && is_runnable(folder) ? Outcome::kRefused : Outcome::kFutile;
+  stop.outcome = Outcome::kFutile;
   const std::optional<outside::StoppedThread>& state = thread.state();
   if (!state) return stop;
   stop.time = monotonic_now();
-  stop.in_call = state->call.number >= 0;
+  stop.call = state->call.number;
   const process::Schedule after = schedule.read().value_or(before);
+  stop.lost_core = is_on_core && after.turns != before.turns;
   if (after.turns == before.turns || ((is_on_core || has_long_turns(after)) && !thread.was_waiting())) {
     stop.outcome = Outcome::kAtWork;
-  } else if (!stop.in_call) {
+  } else if (stop.call < 0) {
     stop.outcome = Outcome::kPreempted;
   }
   if (stop.outcome != Outcome::kFutile) {
@@ -63,7 +66,7 @@ BriefStop stop_briefly(const StopRequest& request, std::span<std::byte> stack, s
   }
   thread.mend_call(is_needed);
   // The kernel's total is out of date while the thread runs.
-  if (stop.in_call)
+  if (stop.call >= 0)
     stop.cpu_in_call = std::min(schedule.read().value_or(after).cpu - before.cpu, monotonic_now() - asked_at);
   return stop;
 }

@@ -1,7 +1,7 @@
 // Stopping a running thread for some microseconds, to copy its registers and stack.
 //
 // A thread that works in short turns spends much of its runnable time in the queue, just woken or just after waking
-// another. Stopping it there would show where it queues, and not where it uses the CPU. So we look for it on a core.
+// another. Stopping it there would show where it queues, and not where it uses the CPU. So we tell the two apart.
 #pragma once
 
 #include <atomic>
@@ -16,7 +16,6 @@ struct StopRequest {
   int pid = 0;
   int tid = 0;
   std::size_t stack_bytes = 0;
-  bool even_if_queued = false;
   /// By how much the kernel's count of the thread's turns is known to fall short of that of its switches.
   std::int64_t uncounted_turns = 0;
 };
@@ -36,7 +35,8 @@ struct BriefStop {
   std::int64_t uncounted_turns = 0;
   Nanoseconds time{};         ///< On the monotonic clock.
   Nanoseconds cpu_in_call{};  ///< What it used before it could stop.
-  bool in_call = false;
+  long call = -1;             ///< The one that it was in, if any.
+  bool lost_core = false;     ///< It was on one, and left it before it stopped.
   outside::RegisterFile registers{};
   std::size_t stack_size = 0;
 };

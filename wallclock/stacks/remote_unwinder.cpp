@@ -19,10 +19,10 @@ WalkedStack walk_stack(AddressSpace& space, int tid, const unwind::Registers& re
   if (best.is_whole || !walk.needed_guide()) return best;
   // Frame pointers may skip a caller, but they lead from one stack to another, as Go's runtime needs.
   std::vector<CodeAddress> frames;
-  if (StackWalk(space, tid, memory, StackWalk::Guide::kFramePointers).walk(registers, frames) &&
-      frames.size() >= best.frames.size()) {
-    return {std::move(frames), true};
-  }
+  if (!StackWalk(space, tid, memory, StackWalk::Guide::kFramePointers).walk(registers, frames)) return best;
+  // The first walk may have lacked only the routine that ends a fiber, which no call explains.
+  best.is_whole = frames.size() > 1 && !best.frames.empty() && best.frames.back() == frames[frames.size() - 2];
+  if (!best.is_whole && frames.size() >= best.frames.size()) return {std::move(frames), true};
   return best;
 }
 

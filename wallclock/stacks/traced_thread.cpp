@@ -38,10 +38,12 @@ bool ignores(int tid, int signal) {
 TracedThread::TracedThread(int tid) : tid_(tid) {
   is_traced_ = ptrace(PTRACE_SEIZE, tid, nullptr, static_cast<long>(PTRACE_O_TRACESYSGOOD)) == 0;
   was_refused_ = !is_traced_ && errno != ESRCH;
-  if (!is_traced_) return;
-  ptrace(PTRACE_INTERRUPT, tid, nullptr, nullptr);
+}
+
+void TracedThread::stop() {
+  ptrace(PTRACE_INTERRUPT, tid_, nullptr, nullptr);
   if (const Stop stop = await_stop(); stop == Stop::kOurs || stop == Stop::kSignal) {
-    state_ = outside::read_stopped_thread(tid);
+    state_ = outside::read_stopped_thread(tid_);
   }
 }
 

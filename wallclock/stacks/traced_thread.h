@@ -7,17 +7,21 @@
 
 namespace causal::wallclock {
 
-/// A thread that ptrace has stopped, and that goes on as if nothing had happened.
+/// A thread that ptrace stops, and that goes on as if nothing had happened.
 ///
 /// It is traced only for this moment: a lasting tracer would see, and delay, its signals.
 class TracedThread {
  public:
-  /// Returns when the thread has stopped, which may take as long as a disk does.
+  /// If it `is_traced` after this, it must be stopped, since only then can it be let go.
   explicit TracedThread(int tid);
   TracedThread(const TracedThread&) = delete;
   TracedThread& operator=(const TracedThread&) = delete;
   ~TracedThread();
 
+  /// Returns when the thread has stopped, which may take as long as a disk does.
+  void stop();
+
+  [[nodiscard]] bool is_traced() const { return is_traced_; }
   /// We may not trace it, or another tracer has it.
   [[nodiscard]] bool was_refused() const { return was_refused_; }
   /// Nothing if it has ended, or job control has stopped it.

@@ -23,6 +23,7 @@ wallclock::UsageMeter::Subject subject_of(const program::LiveThread& thread) {
 ThreadTotals totals_of(const program::LiveThread& thread) {
   const protocol::ThreadTotals& totals = thread.slot->totals;
   return {program::read_total(totals.in_target),
+          program::read_total(totals.between_calls) + program::read_total(totals.in_calls),
           program::read_total(totals.fine_tick_cost),
           totals.fine_ticks.load(),
           totals.yields.load(),
@@ -70,7 +71,7 @@ void LiveSubject::take_record(const process::Record& record, const program::Live
     ended_totals_ += totals_of(thread);
     // A thread that has only called `exit` stays listed.
     protocol::ThreadTotals& totals = thread.slot->totals;
-    totals.in_target = totals.fine_tick_cost = 0;
+    totals.in_target = totals.between_calls = totals.in_calls = totals.fine_tick_cost = 0;
     totals.fine_ticks = totals.yields = totals.outside_waits = totals.untimed_contention = 0;
   }
   if (record.header.kind != protocol::RecordKind::kRequest) return;
@@ -133,8 +134,14 @@ void LiveSubject::store() {
   meter_usage();
   found_.publish_phases(last_sample_);
   // Pairs on a target that no sample has met would say "no effect" of code that may not even run.
-  for (const NamedTargets::Entry& entry : named_.entries()) {
-    if (!entry.was_sampled()) std::erase_if(profile_.pairs, [&](const Pair& pair) { return pair.target == entry.id; });
+  std::vector<Pair> pairs = std::exchange(held_back_, {});
+  std::ranges::move(profile_.pairs, std::back_inserter(pairs));
+  profile_.pairs.clear();
+  for (Pair& pair : pairs) {
+    const auto is_unmet = [&](const NamedTargets::Entry& entry) {
+      return entry.id == pair.target && !entry.was_sampled();
+    };
+    (std::ranges::any_of(named_.entries(), is_unmet) ? held_back_ : profile_.pairs).push_back(std::move(pair));
   }
   digest_.add(profile_);
   writer_->flush(profile_);
@@ -188,6 +195,7 @@ bool LiveSubject::aim_at(TargetId target) {
     clauses.push_back(std::move(*clause));
   }
   if (const auto scope = found_.code().take_scope()) publisher_.set_scope(*scope);
+  target_is_wait_ = std::ranges::count(clauses, protocol::WaitKind::kNone, &process::TargetClause::only_wait) == 0;
   selected_threads_.clear();
   for (const process::TargetClause& clause : clauses) {
     if (!clause.threads.empty()) selected_threads_.push_back(clause.threads);
@@ -216,7 +224,7 @@ void LiveSubject::set_pace(const protocol::Pace& pace, Nanoseconds unit) {
 Traits LiveSubject::traits() const {
   // A thread that makes no calls learns of a new pace only at its next tick.
   return {program_.has_used_perf() ? 0ns : program::scheduler_tick(), points_.needs_polling(),
-          spin_finder_.spins_much()};
+          spin_finder_.spins_much(), target_is_wait_};
 }
 
 std::pair<Nanoseconds, Nanoseconds> LiveSubject::fine_tick_cost() {
@@ -234,13 +242,14 @@ Counters LiveSubject::counters() {
         {points_.totals(point).visits, points_.totals(point).in_flight, points_.raw_count(point)});
   for (const auto& [tid, thread] : program_.threads()) {
     counters.totals += totals_of(thread);
-    counters.threads[tid] = {program::read_total(thread.slot->totals.work), thread.slot->totals.calls.load()};
+    counters.threads[tid] = {program::read_total(thread.slot->totals.work), thread.slot->totals.calls.load(),
+                             program::read_total(thread.slot->totals.between_calls)};
   }
   return counters;
 }
 
 std::optional<Visit> LiveSubject::await_visit(PointId point, std::uint64_t number, Nanoseconds interval,
-                                              double slowness) {
+                                              double slowness, Nanoseconds deadline) {
   const Nanoseconds asked = monotonic_now();
   points_.ask_for_visit(point, number);
   const Nanoseconds patience = from_seconds(to_seconds(std::max<Nanoseconds>(500ms, interval * 20)) * slowness);
@@ -260,7 +269,7 @@ std::optional<Visit> LiveSubject::await_visit(PointId point, std::uint64_t numbe
     }
     if (std::exchange(count, points_.raw_count(point)) != points_.raw_count(point)) last_visit = now;
     // The visit may have been seen, but the program has then overwritten the answer or the request.
-    if (now > (count >= number ? asked : last_visit) + patience) break;
+    if (now > (count >= number ? asked : last_visit) + patience || this->now() > deadline) break;
   }
   points_.ask_for_visit(point, 0);
   return std::nullopt;

@@ -1,10 +1,12 @@
 #include "libcausal/runtime/stretching/real_host.h"
 
+#include <fcntl.h>
 #include <sys/resource.h>
 
 #include <utility>
 
 #include "libcausal/runtime/sampling/fine_timer.h"
+#include "libcausal/runtime/sampling/held_locks.h"
 #include "libcausal/runtime/sampling/ticks.h"
 #include "libcausal/runtime/stretching/descriptors.h"
 #include "libcausal/runtime/stretching/virtual_timers.h"
@@ -14,6 +16,11 @@ namespace causal::runtime {
 namespace {
 
 using protocol::WaitKind;
+
+/// A busy counter's cache line belongs to another core, so looking at it is not free.
+constexpr Nanos kWatchInterval = 50 * kMicrosecond;
+
+constexpr Nanos kPeriodsForPeerWait = 8;
 
 bool has_blocked(Stretching& stretching) {
   rusage usage{};
@@ -25,8 +32,6 @@ bool is_input_or_output(const Call& call) { return call.kind == WaitKind::kOther
 
 /// Coz's counters make no call, so somebody must look whether the visit has come that a window waits for.
 void watch_edge(Stretching& stretching, Nanos time) {
-  // A busy counter's cache line belongs to another core, so looking at it is not free.
-  constexpr Nanos kWatchInterval = 50 * kMicrosecond;
   if (time - stretching.edge_watched_at < kWatchInterval) return;
   stretching.edge_watched_at = time;
   process.shared->points.watch_edge(time);
@@ -50,6 +55,20 @@ protocol::PointCounters* first_bare_point() {
 
 Nanos RealHost::now() { return runtime::now(); }
 Nanos RealHost::cpu_time() { return read_cpu_clock(); }
+/// No call tells it, so this opens a file for a moment, as libc's own functions do.
+Nanos RealHost::time_waited_for_core() {
+  const long file = kernel(SYS_openat, AT_FDCWD, "/proc/thread-self/schedstat", O_RDONLY | O_CLOEXEC);
+  if (file < 0) return 0;
+  char text[64] = {};
+  kernel(SYS_read, file, text, sizeof text - 1);
+  kernel(SYS_close, file);
+  // The second number.
+  Nanos time = 0;
+  const char* letter = std::find(text, std::end(text) - 2, ' ');
+  while (*++letter >= '0') time = 10 * time + (*letter - '0');
+  return time;
+}
+
 std::uint64_t RealHost::random() const { return thread->next_random(); }
 void RealHost::sleep_for(Nanos time) { runtime::sleep_for(time); }
 bool RealHost::ask_for_tick(Nanos time) const { return arm_fine_timer(*thread, time); }
@@ -103,8 +122,10 @@ bool RealHost::in_target(speedup::Stack stack, WaitKind wait) const {
 }
 
 speedup::Stack RealHost::call_stack() const {
-  if (!std::exchange(thread->stretching.has_call_stack, true))
+  if (!std::exchange(thread->stretching.has_call_stack, true)) {
     capture_wrapper_stack(thread->stretching.call.callee, thread->stack, thread->captured);
+    append_held_locks(*thread, thread->stretching.call.mutex);
+  }
   return thread->captured.span();
 }
 
@@ -153,17 +174,25 @@ void RealHost::stamp_wake(Nanos time) const {
 bool RealHost::sample_call(Nanos time, speedup::Wait wait) const {
   using protocol::RecordKind;
   const bool waited = wait.kind != WaitKind::kNone;
-  Nanos& unsampled = waited ? thread->stretching.unsampled_wait_time : thread->stretching.unsampled_call_time;
+  Stretching& stretching = thread->stretching;
+  const bool waits_for_peer = waited && !wait.is_outside;
+  Nanos& unsampled = waits_for_peer ? stretching.unsampled_peer_time
+                     : waited       ? stretching.unsampled_wait_time
+                                    : stretching.unsampled_call_time;
+  // Among many threads most time is spent so, and none of it is a target.
+  const Nanos period = waits_for_peer ? kPeriodsForPeerWait * process.settings.period : process.settings.period;
   unsampled += time;
-  if (unsampled < process.settings.period) return false;
+  if (unsampled < period) return false;
   static_cast<void>(call_stack());
-  const Nanos sampled = unsampled - unsampled % process.settings.period;
+  const Nanos sampled = unsampled - unsampled % period;
   unsampled -= sampled;
-  send_sample(*thread, {.kind = waited ? RecordKind::kWaitSample : RecordKind::kKernelSample,
-                        .flags = wait.is_outside ? protocol::kOutsideWait : std::uint8_t{0},
-                        .detail = static_cast<std::uint8_t>(wait.kind),
-                        .time = thread->stretching.clock.now(),
-                        .value = sampled});
+  const protocol::RecordHeader header{.kind = waited ? RecordKind::kWaitSample : RecordKind::kKernelSample,
+                                      .flags = wait.is_outside ? protocol::kOutsideWait : std::uint8_t{0},
+                                      .detail = static_cast<std::uint8_t>(wait.kind),
+                                      .time = stretching.clock.now(),
+                                      .value = sampled};
+  waits_for_peer&& stretching.call.kind == WaitKind::kLock ? send_lock_wait(*thread, header, stretching.call.object)
+                                                           : send_sample(*thread, header);
   return true;
 }
 
@@ -198,6 +227,15 @@ void stretch_at_site(Thread& thread, std::uint64_t site) {
 
 void stretch_before_unseen_call(Thread& thread, std::uint64_t site) {
   if (!thread.stretching.clock.is_in_call()) thread.stretching.clock.before_unseen_call(site);
+}
+
+bool skips_call(Thread& thread, std::uint64_t site) {
+  auto& clock = thread.stretching.clock;
+  if (!clock.skips_call(site, process.shared->board.epoch.load(kRelaxed))) return false;
+  // Where visits come faster, it matters little which of them ends a window.
+  if (clock.experiment().unit > kWatchInterval && process.shared->points.has_edge_come())
+    process.shared->points.watch_edge(now());
+  return true;
 }
 
 void begin_call(Thread& thread, const Call& call) {

@@ -72,8 +72,7 @@ std::optional<Frame> ContendedLocks::taker_in(std::span<const CodeAddress> stack
 std::string ContendedLocks::variable_at(CodeAddress address) {
   if (!modules_.is_known(module_of(address))) return "";
   const auto [table, is_new] = symbols_.try_emplace(module_of(address));
-  if (const auto file =
-          is_new ? symbols::ElfFile::open(modules_.symbolizer().info(module_of(address)).path) : nullptr) {
+  if (const symbols::ElfFile* file = is_new ? modules_.symbolizer().file(module_of(address)) : nullptr) {
     table->second = file->symbols(file->section(".symtab") != nullptr ? ".symtab" : ".dynsym");
     std::erase_if(table->second, [](const auto& symbol) { return symbol.is_function || !symbol.is_defined; });
   }

@@ -57,10 +57,11 @@ void FoundTargets::add(const process::Record& record, const Sample& sample, Nano
 std::string FoundTargets::name_of(const Spot& spot) {
   const Frame& frame = spot.frame;
   if (spot.is_line) return program::display_path(frame.file) + ':' + std::to_string(frame.line);
-  const bool is_shared =
-      !frame.function.starts_with(frame.module + '+') && std::ranges::any_of(code_.own_modules(), [&](ModuleId module) {
-        return module != spot.module && !symbolizer_.function_ranges(module, frame.function).ranges.empty();
-      });
+  if (frame.function.starts_with(frame.module + '+'))
+    return symbolizer_.describe_function(*spot.hosts.begin(), spot.first_stack);
+  const bool is_shared = std::ranges::any_of(code_.own_modules(), [&](ModuleId module) {
+    return module != spot.module && !symbolizer_.function_ranges(module, frame.function).ranges.empty();
+  });
   const bool is_taken = std::ranges::any_of(profile_.targets, [&](const Target& target) {
     return target.name == frame.function && target.module != frame.module;
   });

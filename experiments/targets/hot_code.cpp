@@ -97,6 +97,7 @@ void HotCode::add(const process::Record& sample, ThreadId thread, Nanoseconds ti
   const bool is_plain_wait = route.calls_leaf_itself && sample.header.kind == protocol::RecordKind::kWaitSample;
   for (double* const total : route.leaf_totals) *total += is_plain_wait ? 0 : weight;
   for (Spot* const spot : route.spots) {
+    if (spot->first_stack.empty()) spot->first_stack.assign(sample.payload.begin(), sample.payload.end());
     spot->time += weight;
     spot->phase.note(time);
     constexpr std::size_t kMostThreads = 64;

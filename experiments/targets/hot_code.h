@@ -21,6 +21,7 @@ struct Spot {
   ModuleId module = kNoModule;
   /// The functions of the binary in which it was seen. Its code is sought there alone, which spares reading the rest.
   std::set<CodeAddress> hosts;
+  std::vector<CodeAddress> first_stack;
   double time = 0;  ///< For a line, where it is the innermost in scope. For a function, with its callees.
   double own_time = 0;
   std::set<ThreadId> threads;

@@ -9,12 +9,13 @@
 #include <ctime>
 
 #include "libcausal/base/clock.h"
-#include "libcausal/protocol/shared.h"
 
 namespace causal::process {
 namespace {
 
 using namespace std::chrono_literals;
+
+constexpr int kTrialSignal = SIGURG;
 
 std::atomic<Nanoseconds> handled_at;
 
@@ -47,23 +48,23 @@ TickCost median_cost(timer_t timer) {
 }
 
 TickCost measure_once() {
-  sigevent event{.sigev_signo = protocol::kTickSignal, .sigev_notify = SIGEV_THREAD_ID};
+  sigevent event{.sigev_signo = kTrialSignal, .sigev_notify = SIGEV_THREAD_ID};
   event._sigev_un._tid = gettid();
   timer_t timer{};
   if (timer_create(CLOCK_MONOTONIC, &event, &timer) != 0) return {};
   struct sigaction action {};
   action.sa_handler = [](int) { handled_at = monotonic_now(); };
   struct sigaction previous {};
-  sigaction(protocol::kTickSignal, &action, &previous);
+  sigaction(kTrialSignal, &action, &previous);
   sigset_t tick;
   sigset_t mask;
   sigemptyset(&tick);
-  sigaddset(&tick, protocol::kTickSignal);
+  sigaddset(&tick, kTrialSignal);
   pthread_sigmask(SIG_UNBLOCK, &tick, &mask);
   const TickCost cost = median_cost(timer);
   timer_delete(timer);
   pthread_sigmask(SIG_SETMASK, &mask, nullptr);
-  sigaction(protocol::kTickSignal, &previous, nullptr);
+  sigaction(kTrialSignal, &previous, nullptr);
   return cost;
 }
 

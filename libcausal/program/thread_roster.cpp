@@ -1,6 +1,5 @@
 #include "libcausal/program/thread_roster.h"
 
-#include <fcntl.h>
 #include <unistd.h>
 
 #include <cstring>
@@ -13,22 +12,6 @@ namespace {
 
 /// Past this many, threads share entries by name, so that a server which starts one for each request stays small.
 constexpr std::size_t kMaxOwnEntries = 20'000;
-
-/// The event is ours, not the program's: it costs the program no descriptor, and stops when we do.
-std::unique_ptr<process::PerfEvent> open_ticks(int tid, Nanoseconds period, int signal) {
-  perf_event_attr attributes{};
-  attributes.type = PERF_TYPE_SOFTWARE;
-  attributes.config = PERF_COUNT_SW_TASK_CLOCK;
-  attributes.sample_period = period.count();
-  attributes.exclude_kernel = 1;  // Also for root: a signal from within the kernel would interrupt the call.
-  attributes.remove_on_exec = 1;
-  auto event = std::make_unique<process::PerfEvent>(attributes, tid);
-  const f_owner_ex owner{F_OWNER_TID, tid};
-  const int descriptor = event->descriptor();
-  const bool signals = event->is_open() && fcntl(descriptor, F_SETOWN_EX, &owner) == 0 &&
-                       fcntl(descriptor, F_SETSIG, signal) == 0 && fcntl(descriptor, F_SETFL, O_ASYNC) == 0;
-  return signals ? std::move(event) : nullptr;
-}
 
 std::optional<process::TaskStat> read_task(int pid, int tid) {
   return process::parse_stat(process::read_whole(process::task_folder(pid, tid) + "/stat"));
@@ -89,6 +72,7 @@ void ThreadRoster::rename(LiveThread& thread, const std::string& name) {
 void ThreadRoster::remove(int tid) {
   const LiveThread* const thread = find(tid);
   if (thread == nullptr) return;
+  if (details_[tid].ticks) --threads_with_perf_;
   details_.erase(tid);
   thread->slot->free();
   live_.erase(tid);
@@ -97,15 +81,15 @@ void ThreadRoster::remove(int tid) {
 void ThreadRoster::note_busy(const LiveThread& thread, const Processes& tree) {
   Details& details = details_[thread.tid];
   if (monotonic_now() - details.refreshed_at >= ThreadNames::kPeriod) refresh(live_.at(thread.tid));
-  const bool has_spare_signal = thread.slot->has_spare_signal.load();
-  if (std::exchange(details.has_spare_signal, has_spare_signal) != has_spare_signal) details.tried_perf = false;
+  if (details.ticks) return details.ticks->renew_credit();
   if (!wants_perf_ || perf_period_ == Nanoseconds{} || std::exchange(details.tried_perf, true)) return;
   // The ids came from the program, and must not make us signal a stranger.
   if (!tree.contains(thread.pid) || !read_task(thread.pid, thread.tid)) return;
-  details.ticks =
-      open_ticks(thread.tid, perf_period_, has_spare_signal ? protocol::kSpareTickSignal : protocol::kTickSignal);
-  thread.slot->has_perf_ticks.store(details.ticks != nullptr);
-  has_used_perf_ = has_used_perf_ || details.ticks != nullptr;
+  auto ticks = std::make_unique<PerfTicks>(thread, perf_period_, threads_with_perf_);
+  if (!ticks->is_running()) return;
+  details.ticks = std::move(ticks);
+  ++threads_with_perf_;
+  has_used_perf_ = true;
 }
 
 bool ThreadRoster::refresh(LiveThread& thread) {

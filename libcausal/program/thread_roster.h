@@ -5,11 +5,11 @@
 #include <optional>
 #include <string>
 
-#include "libcausal/process/perf_event.h"
 #include "libcausal/process/record.h"
 #include "libcausal/profile/profile.h"
 #include "libcausal/profile/thread_names.h"
 #include "libcausal/program/live_thread.h"
+#include "libcausal/program/perf_ticks.h"
 #include "libcausal/program/processes.h"
 #include "libcausal/protocol/shared.h"
 
@@ -55,12 +55,11 @@ class ThreadRoster {
 
  private:
   struct Details {
-    std::unique_ptr<process::PerfEvent> ticks;
+    std::unique_ptr<PerfTicks> ticks;
     Nanoseconds cpu{};
     ThreadNames names;
     Nanoseconds refreshed_at{};
     bool tried_perf = false;
-    bool has_spare_signal = false;
     bool shares_entry = false;
   };
 
@@ -74,6 +73,7 @@ class ThreadRoster {
   Nanoseconds perf_period_;
   bool wants_perf_ = false;
   bool has_used_perf_ = false;
+  std::size_t threads_with_perf_ = 0;
   std::optional<std::string> missed_thread_;
   std::map<int, LiveThread> live_;
   std::map<int, Details> details_;

@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "libcausal/base/error.h"
+#include "libcausal/symbols/names.h"
 
 namespace causal::program {
 namespace {
@@ -28,8 +29,7 @@ double seconds_in(const Profile& profile, const std::map<StackId, double>& weigh
 
 bool is_named(TargetKind kind, const std::string& name, const std::string& typed) {
   if (kind == TargetKind::kLine) return name == typed || name.ends_with("/" + typed);
-  const auto is_tail = [&](const std::string& text) { return text == typed || text.ends_with(":" + typed); };
-  return is_tail(name) || is_tail(name.substr(0, name.rfind('(')));
+  return symbols::answers_to(name, typed);
 }
 
 TimedCommand::TimedCommand(TimedCommandOptions options, const RunControl& control)

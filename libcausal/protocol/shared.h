@@ -16,10 +16,9 @@
 
 namespace causal::protocol {
 
-/// Few programs use it, and it is ignored by default: a tick that outlives `exec` or our handler kills nobody.
-constexpr int kTickSignal = SIGURG;
-/// Ignored by default too, but terminals send it. For a process that needs the first for itself.
-constexpr int kSpareTickSignal = SIGWINCH;
+/// glibc keeps this signal for cancelling threads. Its functions let no program handle it, block it or wait for it, so
+/// ticks take nothing from a program, and reach it whatever it masks.
+constexpr int kTickSignal = 32;
 
 /// Prime, so that sampling does not fall in step with the program's own timers.
 constexpr int kDefaultSampleHz = 997;

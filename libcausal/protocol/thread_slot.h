@@ -14,12 +14,12 @@ struct alignas(128) ThreadSlot {
   std::atomic<std::int32_t> pid;
 
   // Written by the profiler.
-  std::atomic<bool> has_perf_ticks;
-  std::atomic<bool> selected;      ///< The thread is a target.
-  std::atomic<bool> report_waker;  ///< Asks for a `kWaitEnd` record when the wait in progress ends.
+  std::atomic<bool> has_perf_ticks;  ///< The thread clears it at the last of them.
+  std::atomic<bool> selected;        ///< The thread is a target.
+  std::atomic<bool> report_waker;    ///< Asks for a `kWaitEnd` record when the wait in progress ends.
 
   // Written by the thread.
-  std::atomic<bool> has_spare_signal;
+  std::atomic<std::uint32_t> perf_ticks_taken;
   std::atomic<WaitKind> wait_kind;         ///< Of the wrapped call in progress; `kOther` for one on a descriptor.
   std::atomic<std::uint64_t> wait_object;  ///< The address of its lock, condition or futex.
   /// Its CPU time as the scheduler's ticks have counted it, up to its last timer tick. `kNever` once it calls `exec`.

@@ -39,8 +39,9 @@ void enrol_newborn(Thread& thread, const Birth& birth) {
   thread.tid = static_cast<int>(kernel(SYS_gettid));
   thread.random = protocol::mix(thread.tid, now());
   thread.busy.store(true, kRelaxed);
+  thread.slot = &thread.idle_slot;
+  locals.thread = &thread;  // Before the first fine tick is asked for, whose handler must find it.
   enrol_or_idle(thread, 0, birth);
-  locals.thread = &thread;
   if (process.settings.mode != protocol::Mode::kCount) start_ticks(thread);
   thread.vacate();
 }

@@ -8,6 +8,7 @@
 #include <cerrno>
 #include <string_view>
 
+#include "libcausal/runtime/loading/libc_layout.h"
 #include "libcausal/runtime/loading/library_bindings.h"
 #include "libcausal/runtime/loading/modules.h"
 #include "libcausal/runtime/loading/shared_memory.h"
@@ -66,6 +67,7 @@ void start() {
   process.settings.preload_list[sizeof process.settings.preload_list - 1] = '\0';
   process.shared = shared;
   take_process_id();
+  probe_libc_layout();
   if (process.settings.mode != protocol::Mode::kCount) install_tick_handler();
   start_first_thread();
   // A tick makes the kernel start a fork over, which a large one would do for ever.
@@ -118,8 +120,5 @@ EXPORTED void __gmon_start__() {
   }
   bind_libraries_at(__builtin_return_address(0));
 }
-
-/// AddressSanitizer otherwise refuses to run behind a preloaded library.
-EXPORTED const char* __asan_default_options() { return "verify_asan_link_order=0"; }
 
 }  // namespace causal::runtime

@@ -121,7 +121,6 @@ void* run_thread(void* prepared) {
   auto* const memory = static_cast<ThreadMemory*>(prepared);
   ThreadStart start = memory->start;
   start.birth.born_at = now();
-  locals.program_blocks_ticks = start.program_blocks_ticks;
   // glibc puts the thread's descriptor at the top of its stack.
   const auto here = reinterpret_cast<std::uintptr_t>(&start);
   const std::uintptr_t top = pthread_self() - here < start.stack_size ? pthread_self() : here;

@@ -78,7 +78,6 @@ struct ThreadLocals {
   /// How many more calls that are cheap and may be very frequent, such as a free mutex's, are timed until the next
   /// tick. The others cost one test of this.
   int cheap_calls_left;
-  bool program_blocks_ticks;  ///< The program believes that the tick signal is blocked.
   /// Set while no profiler has the thread: `ExperimentBoard::expiry`. One that shows life after `idle_since` gets it.
   const std::atomic<Nanos>* awaited_expiry;
   Nanos idle_since;
@@ -98,7 +97,6 @@ struct ThreadStart {
   void* (*routine)(void*);
   void* argument;
   std::size_t stack_size;
-  bool program_blocks_ticks;
   Birth birth;
 };
 

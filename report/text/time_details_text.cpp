@@ -120,7 +120,7 @@ void write_costs(std::ostream& out, const CostTable& costs, const std::string& t
   if (costs.total <= 0) return;
   const bool is_own_unit = costs.unit == "seconds" || costs.unit == "bytes";
   std::string facts = amount_text(costs.total, costs.unit) + (is_own_unit ? "" : " " + costs.unit);
-  if (costs.unit != "samples") facts += " in " + figures::counted(costs.samples, "sample");
+  if (costs.unit != "samples" && costs.samples > 0) facts += " in " + figures::counted(costs.samples, "sample");
   write_section(out, style, title + " by function", facts);
   write_functions(out, costs, true, style);
   write_section(out, style, title + " with callees");

@@ -185,3 +185,25 @@ def test_program_keeps_its_own_limit_of_open_files(causal):
         resource.setrlimit(resource.RLIMIT_NOFILE, (256, 1024))
 
     assert causal("run", "--", "sh", "-c", "ulimit -n", preexec_fn=limit_descriptors).stdout == "256\n"
+
+
+@pytest.mark.parametrize("options", [[], ["--no-perf"]])
+def test_no_mask_hides_time(causal, build, options):
+    causal("record", *options, "--", build("masks.c"))
+    stacks = causal.folded("--view", "cpu", "profile.causal")
+    for step in ("in_the_open", "in_handler", "in_fiber", "after_cancellation"):
+        assert 0.15 < sum(weight for stack, weight in stacks.items() if step in stack) / sum(stacks.values()) < 0.35
+
+
+def test_ticks_never_fill_a_short_queue_of_signals(causal, build):
+    def limit():
+        resource.setrlimit(resource.RLIMIT_SIGPENDING, (40, 40))
+
+    assert causal("record", "--rate", 10000, "--", build("habits/tick_signal.c"), preexec_fn=limit).stdout
+
+
+def test_children_are_followed_after_the_temporary_folder_is_cleaned(causal, build, tmp_path):
+    (tmp_path / "tmp").mkdir()
+    command = ["sh", "-c", 'rm -rf tmp/*; "$0"; true', build("masks.c")]
+    causal("run", "--", *command, env={**os.environ, "TMPDIR": str(tmp_path / "tmp")})
+    assert any("in_the_open" in stack for stack in causal.folded("--view", "cpu", "profile.causal"))

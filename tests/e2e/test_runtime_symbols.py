@@ -5,7 +5,7 @@ import subprocess
 
 import pytest
 
-DATA = {"environ", "__environ", "_r_debug", "__libc_stack_end", "__rseq_offset", "_GLOBAL_OFFSET_TABLE_"}
+DATA = {"environ", "__environ", "_r_debug", "__libc_stack_end", "__rseq_offset", "stdin", "stdout", "_GLOBAL_OFFSET_TABLE_"}
 OWN_COPIES = {"memcpy", "memmove", "memset", "memcmp", "strlen"}
 SIGNAL_SAFE = {"_dl_find_object", "__errno_location", "getauxval", "pthread_self"}
 AT_START_OR_IN_WRAPPERS = {
@@ -14,9 +14,10 @@ AT_START_OR_IN_WRAPPERS = {
     *("pthread_key_create", "pthread_setspecific", "pthread_setcancelstate"),
 }
 OWN_EXPORTS = {
-    *("_causal_point", "_causal_allocation", "__gmon_start__", "__asan_default_options"),
+    *("_causal_point", "_causal_allocation", "__gmon_start__"),
     *("_coz_get_counter", "_coz_add_delays", "_coz_pre_block", "_coz_post_block"),
 }
+ONLY_LOOK_ALIKE = {"exit", "_IO_getline", "pthread_spin_init"}
 
 
 def output_of(*command):
@@ -48,6 +49,22 @@ def test_exports_only_its_interface_and_what_a_wrapped_library_has(runtime):
     exports = symbols(runtime, "-D", "--defined-only") - symbols(libc, "-D", "--defined-only")
     assert {name for name in exports if not name.startswith(("GOMP_", "io_uring_", "__io_uring_"))} == OWN_EXPORTS
     assert not OWN_COPIES & symbols(runtime, "-D", "--defined-only")
+
+
+def test_every_sibling_of_a_wrapped_call_is_wrapped(runtime):
+    """A sibling is another name for the same code in libc, or what headers turn a call into."""
+
+    def stem(name):
+        return re.sub(r"^(_IO_|_+(isoc\d\d_)?)|_chk$|_2$|64|_unlocked|_time$", "", name)
+
+    libc = re.search(r"libc\.so\.6 => (\S+)", output_of("ldd", runtime)).group(1)
+    current = re.findall(r"^(\w+) [TWi] (\w+)@@GLIBC_\d", output_of("nm", "-D", "--defined-only", libc), re.MULTILINE)
+    wrapped = symbols(runtime, "-D", "--defined-only")
+    addresses = {address for address, name in current if name in wrapped}
+    stems = {stem(name) for name in wrapped}
+    siblings = {name for address, name in current if address in addresses or stem(name) in stems}
+    assert {"__ppoll_chk", "__poll", "fread_unlocked"} <= siblings
+    assert siblings - wrapped <= ONLY_LOOK_ALIKE
 
 
 def test_signal_handler_reaches_only_safe_functions(runtime):

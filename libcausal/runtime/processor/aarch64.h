@@ -27,6 +27,8 @@ inline long system_call(long number, long a, long b, long c, long d, long e, lon
 /// The frame pointer is saved by every function that calls another.
 [[gnu::always_inline]] inline void save_frame_registers() { asm volatile("" ::: "x19"); }
 
+inline bool has_thread_locals() { return true; }
+
 // Fine ticks have never been run here, so no call is ever stopped.
 inline bool can_stop_calls() { return false; }
 inline std::uint64_t program_counter(const ucontext_t& context) { return context.uc_mcontext.pc; }

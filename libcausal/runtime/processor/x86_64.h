@@ -28,6 +28,13 @@ inline long system_call(long number, long a, long b, long c, long d, long e, lon
 /// and pc, and the sampler recovers the others from that frame.
 [[gnu::always_inline]] inline void save_frame_registers() { asm volatile("" ::: "rbp", "rbx"); }
 
+/// False once Go, when it is built without cgo, has put its own data in place of the C library's.
+inline bool has_thread_locals() {
+  std::uint64_t self = 0;
+  asm volatile("mov %%fs:0, %0" : "=r"(self));
+  return self != 0;
+}
+
 /// A shadow stack, whose pointer then reads as other than 0, forbids `return_from_signal`.
 inline bool can_stop_calls() {
   std::uint64_t shadow_stack = 0;

@@ -15,27 +15,9 @@ constexpr std::uint64_t kSigsysBit = 1ULL << (SIGSYS - 1);
 /// The kernel's `si_code` for a call that the dispatch stopped.
 constexpr int kUserDispatch = 2;
 
-/// The kernel's own form of `struct sigaction`.
-struct KernelAction {
-  void* handler;
-  unsigned long flags;
-  void* restorer;
-  std::uint64_t mask;
-};
-
 std::atomic<int> armed_timers{0};
 std::atomic<int> settings_in_progress{0};
 std::atomic<std::uint32_t> settings_made{0};
-
-KernelAction action_of(int number) {
-  KernelAction action{};
-  kernel(SYS_rt_sigaction, number, nullptr, &action, sizeof action.mask);
-  return action;
-}
-
-void set_sigsys_action(const KernelAction& action) {
-  kernel(SYS_rt_sigaction, SIGSYS, &action, nullptr, sizeof action.mask);
-}
 
 void on_stopped_call(Thread& thread, ucontext_t& context) {
   processor::repeat_system_call(context);
@@ -51,11 +33,10 @@ void on_sigsys(int /*number*/, siginfo_t* info, void* context) {
     return run_handler(*thread, *static_cast<ucontext_t*>(context), on_stopped_call);
   // It is not ours, and the program has left it to end the process.
   if (thread != nullptr) thread->fine_timer.stops_calls = SYSCALL_DISPATCH_FILTER_ALLOW;
-  set_sigsys_action({});
+  set_action(SIGSYS, {});
   kernel(SYS_rt_tgsigqueueinfo, kernel(SYS_getpid), kernel(SYS_gettid), SIGSYS, info);
 }
 
-bool has_handler(const KernelAction& action) { return action.handler > reinterpret_cast<void*>(SIG_IGN); }
 bool is_ours(const KernelAction& action) { return action.handler == reinterpret_cast<void*>(on_sigsys); }
 
 /// A handler of the program's may begin at any time, and then make a call. SIGSYS must be able to come on top of it.
@@ -65,7 +46,7 @@ bool handlers_allow_sigsys(const Thread& thread) {
   const bool is_cramped = (stack.ss_flags & SS_DISABLE) == 0 && stack.ss_size < kRoomForTwoHandlers;
   for (int number = 1; number < NSIG; ++number) {
     const KernelAction action = action_of(number);
-    if (!has_handler(action) || number == tick_signal || number == SIGSYS) continue;
+    if (!has_handler(action) || number == protocol::kTickSignal || number == SIGSYS) continue;
     // Rust keeps a small stack in every thread, only to report a crash from.
     const bool reports_crash = number == SIGSEGV || number == SIGBUS;
     if ((action.mask & kSigsysBit) != 0 || (is_cramped && (action.flags & SA_ONSTACK) != 0 && !reports_crash))
@@ -77,9 +58,9 @@ bool handlers_allow_sigsys(const Thread& thread) {
 bool take_sigsys() {
   const KernelAction present = action_of(SIGSYS);
   if (present.handler != nullptr) return is_ours(present);
-  KernelAction action = action_of(tick_signal);
+  KernelAction action = action_of(protocol::kTickSignal);
   action.handler = reinterpret_cast<void*>(on_sigsys);
-  set_sigsys_action(action);
+  set_action(SIGSYS, action);
   return true;
 }
 
@@ -133,8 +114,6 @@ void stop_timer(FineTimer& timer) {
 
 }  // namespace
 
-void* fine_tick_cookie() { return &armed_timers; }
-
 bool arm_fine_timer(Thread& thread, Nanos time) {
   FineTimer& timer = thread.fine_timer;
   disarm_fine_timer(thread);
@@ -143,7 +122,7 @@ bool arm_fine_timer(Thread& thread, Nanos time) {
   const std::uint64_t mask = change_mask(timer, SIG_UNBLOCK, kSigsysBit);
   timer.unblocked_sigsys = (mask & kSigsysBit) != 0;
   // Ticks are blocked in a handler that runs on a stack of the program's.
-  if ((mask & tick_bit()) != 0) return let_calls_pass(timer), false;
+  if ((mask & kTickBit) != 0) return let_calls_pass(timer), false;
   timer.is_armed.store(true, kRelaxed);
   if (timer.handled == nullptr) timer.stops_calls = SYSCALL_DISPATCH_FILTER_BLOCK;
   // A signal's handler may have made a call just before, and so have disarmed it.
@@ -203,7 +182,7 @@ void before_signal_setting(int number) {
   constexpr int kMostNaps = 10'000;
   for (int naps = 0; armed_timers.load() > 0 && is_own_process() && naps < kMostNaps; ++naps)
     sleep_for(100 * kMicrosecond);
-  set_sigsys_action({});
+  set_action(SIGSYS, {});
 }
 
 void after_signal_setting() {

@@ -47,6 +47,4 @@ void leave_handler(Thread& thread);
 void before_signal_setting(int number);
 void after_signal_setting();
 
-void* fine_tick_cookie();
-
 }  // namespace causal::runtime

@@ -11,20 +11,12 @@
 
 namespace causal::runtime {
 
-int tick_signal = protocol::kTickSignal;
-
 namespace {
 
-bool handler_installed = false;
-/// The program writes the entry that is not in use, so that a handler never sees half of a change.
-struct sigaction program_actions[2];
-std::atomic<unsigned> action_in_use{0};
+using protocol::kTickSignal;
 
-siginfo_t held_info;
-std::atomic<bool> is_held{false};
-std::atomic<int> waiting_tid{0};
-
-std::uint64_t first_word(const sigset_t& set) { return set.__val[0]; }
+KernelAction own_action;
+std::atomic<void (*)(int, siginfo_t*, void*)> libc_handler;
 
 std::uint64_t change_mask(int how, std::uint64_t mask) {
   std::uint64_t previous = 0;
@@ -32,51 +24,51 @@ std::uint64_t change_mask(int how, std::uint64_t mask) {
   return previous;
 }
 
-void hold_for_program(const siginfo_t& info) {
-  held_info = info;
-  is_held.store(true);
-  if (const int tid = waiting_tid.load(); tid != 0 && kernel(SYS_tgkill, process.pid, tid, tick_signal) == 0) {
-    is_held.store(false);
-  }
-}
-
-void pass_to_program(siginfo_t* info, ucontext_t* context) {
-  const struct sigaction action = program_actions[action_in_use.load() % 2];
-  if (locals.program_blocks_ticks) return hold_for_program(*info);
-  if (action.sa_handler == SIG_DFL || action.sa_handler == SIG_IGN) return;
-  if ((action.sa_flags & SA_RESETHAND) != 0) {
-    const struct sigaction by_default {};
-    exchange_program_action(&by_default, nullptr);
-  }
-  change_mask(SIG_SETMASK, first_word(context->uc_sigmask) | first_word(action.sa_mask) | tick_bit());
-  if ((action.sa_flags & SA_SIGINFO) != 0) return action.sa_sigaction(tick_signal, info, context);
-  action.sa_handler(tick_signal);
-}
-
 bool is_on(const stack_t& stack, const void* address) {
   return reinterpret_cast<std::uintptr_t>(address) - reinterpret_cast<std::uintptr_t>(stack.ss_sp) < stack.ss_size;
 }
 
-void on_signal(int /*number*/, siginfo_t* info, void* address) {
+void take_last_perf_tick(Thread& thread, ucontext_t& context) {
+  thread.slot->has_perf_ticks.store(false, kRelaxed);
+  take_perf_tick(thread, context);
+}
+
+Handler handler_for(const siginfo_t& info) {
+  if (info.si_code == POLL_IN) return take_perf_tick;
+  if (info.si_code == POLL_HUP) return take_last_perf_tick;
+  const void* const cookie = info.si_code == SI_TIMER ? info.si_value.sival_ptr : nullptr;
+  return cookie == tick_cookie() ? take_timer_tick : cookie == fine_tick_cookie() ? take_fine_tick : nullptr;
+}
+
+void on_signal(int number, siginfo_t* info, void* address) {
+  if (!processor::has_thread_locals()) return;
   auto& context = *static_cast<ucontext_t*>(address);
-  const void* const cookie = info->si_code == SI_TIMER ? info->si_value.sival_ptr : nullptr;
-  const Handler handler = cookie == tick_cookie()        ? take_timer_tick
-                          : cookie == fine_tick_cookie() ? take_fine_tick
-                          : info->si_code == POLL_IN     ? take_perf_tick
-                                                         : nullptr;
+  const Handler handler = handler_for(*info);
   if (locals.thread != nullptr) {
     const Handler disarm = [](Thread& thread, ucontext_t& /*context*/) { disarm_fine_timer(thread); };
     run_handler(*locals.thread, context, handler != nullptr ? handler : disarm);
   }
-  if (handler == nullptr) pass_to_program(info, &context);
+  const auto next = libc_handler.load();
+  if (handler != nullptr || next == nullptr) return;
+  // It does not return if it cancels the thread.
+  change_mask(SIG_SETMASK, context.uc_sigmask.__val[0] | kTickBit);
+  next(number, info, address);
 }
 
-bool set_real_action(const struct sigaction* action, struct sigaction* previous) {
+/// libc refuses to set the signal's action, so it sets another's for a moment: unwinders know its way back from a
+/// handler.
+bool learn_own_action() {
   // libc's own: ThreadSanitizer's would put the signal off.
-  static decltype(&sigaction) libc_sigaction;
-  if (libc_sigaction == nullptr)
-    libc_sigaction = reinterpret_cast<decltype(&sigaction)>(dlvsym(RTLD_NEXT, "sigaction", processor::kBaseVersion));
-  return libc_sigaction != nullptr && libc_sigaction(tick_signal, action, previous) == 0;
+  const auto libc_sigaction =
+      reinterpret_cast<decltype(&sigaction)>(dlvsym(RTLD_NEXT, "sigaction", processor::kBaseVersion));
+  struct sigaction action {};
+  action.sa_sigaction = on_signal;
+  action.sa_flags = SA_SIGINFO | SA_RESTART | SA_ONSTACK;
+  action.sa_mask.__val[0] = ~0UL;
+  const KernelAction before = action_of(SIGSTKFLT);
+  if (libc_sigaction == nullptr || libc_sigaction(SIGSTKFLT, &action, nullptr) != 0) return false;
+  own_action = action_of(SIGSTKFLT);
+  return set_action(SIGSTKFLT, before);
 }
 
 bool holds_our_handler(const stack_t& stack) {
@@ -102,77 +94,52 @@ void run_handler(Thread& thread, ucontext_t& context, Handler handler) {
   leave_handler(thread);
 }
 
-void* tick_cookie() { return &handler_installed; }
-bool owns_tick_signal() { return handler_installed; }
-void hold_ticks() {
-  if (handler_installed) change_mask(SIG_BLOCK, tick_bit());
+void* tick_cookie() { return &locals.thread; }
+void* fine_tick_cookie() { return &locals.cheap_calls_left; }
+
+KernelAction action_of(int number) {
+  KernelAction action{};
+  kernel(SYS_rt_sigaction, number, nullptr, &action, sizeof action.mask);
+  return action;
 }
-void release_ticks() {
-  if (handler_installed) change_mask(SIG_UNBLOCK, tick_bit());
+
+bool set_action(int number, const KernelAction& action) {
+  return kernel(SYS_rt_sigaction, number, &action, nullptr, sizeof action.mask) == 0;
 }
+
+bool owns_tick_signal() { return own_action.handler != nullptr; }
 
 void install_tick_handler() {
-  struct sigaction action {};
-  action.sa_sigaction = on_signal;
-  action.sa_flags = SA_SIGINFO | SA_RESTART | SA_ONSTACK;
-  action.sa_mask.__val[0] = ~0UL;  // Unlike sigfillset, this holds cancellation back too.
-  handler_installed = set_real_action(&action, &program_actions[action_in_use.load() % 2]);
-  locals.program_blocks_ticks = (change_mask(SIG_BLOCK, 0) & tick_bit()) != 0;
+  if (learn_own_action()) retake_tick_signal();
+  if (action_of(kTickSignal).handler != own_action.handler) own_action = {};
 }
 
-void leave_signal_to_program(const sigset_t& wanted) {
-  constexpr std::uint64_t kSpareBit = 1ULL << (protocol::kSpareTickSignal - 1);
-  Thread* const thread = locals.thread;
-  if (!handler_installed || (first_word(wanted) & (tick_bit() | kSpareBit)) != tick_bit() || tick_bit() == kSpareBit)
-    return;
-  if (thread == nullptr || process.has_started_threads || !is_own_process() || !thread->try_occupy()) return;
-  delete_fine_timer(*thread);
-  thread->stretching.clock.lose_tick();
-  stop_ticks(*thread);
-  const std::uint64_t mask = change_mask(SIG_SETMASK, ~0ULL) | (locals.program_blocks_ticks ? tick_bit() : 0);
-  set_real_action(&program_actions[action_in_use.load() % 2], nullptr);
-  deliver_held_signal();
-  tick_signal = protocol::kSpareTickSignal;
-  install_tick_handler();
-  locals.program_blocks_ticks = (mask & kSpareBit) != 0;
-  change_mask(SIG_SETMASK, mask);
-  start_ticks(*thread);
-  thread->vacate();
+void retake_tick_signal() {
+  if (!owns_tick_signal()) return;
+  const KernelAction present = action_of(kTickSignal);
+  if (present.handler == own_action.handler) return;
+  if (has_handler(present)) libc_handler.store(reinterpret_cast<decltype(libc_handler.load())>(present.handler));
+  set_action(kTickSignal, own_action);
 }
 
-void exchange_program_action(const struct sigaction* action, struct sigaction* previous) {
-  const unsigned in_use = action_in_use.load();
-  const struct sigaction old = program_actions[in_use % 2];
-  if (action != nullptr && is_own_process()) {
-    program_actions[(in_use + 1) % 2] = *action;
-    action_in_use.store(in_use + 1);
+void hold_ticks() {
+  if (owns_tick_signal()) change_mask(SIG_BLOCK, kTickBit);
+}
+
+void release_ticks() {
+  if (owns_tick_signal()) change_mask(SIG_UNBLOCK, kTickBit);
+}
+
+void discard_pending_ticks() {
+  const timespec no_wait{};
+  while (owns_tick_signal() && kernel(SYS_rt_sigtimedwait, &kTickBit, nullptr, &no_wait, sizeof kTickBit) > 0) {
   }
-  if (previous != nullptr) *previous = old;
-}
-
-bool has_held_signal() { return is_held.load(kRelaxed); }
-
-bool take_held_signal(siginfo_t& info) {
-  if (!has_held_signal() || !is_held.exchange(false)) return false;
-  info = held_info;
-  return true;
-}
-
-void deliver_held_signal() {
-  siginfo_t info;
-  if (take_held_signal(info)) kernel(SYS_rt_tgsigqueueinfo, kernel(SYS_getpid), kernel(SYS_gettid), tick_signal, &info);
-}
-
-void set_waiting_for_signal(bool waiting) {
-  int tid = static_cast<int>(kernel(SYS_gettid));
-  if (waiting) return waiting_tid.store(tid);
-  waiting_tid.compare_exchange_strong(tid, 0);
 }
 
 void install_signal_stack(Thread& thread) {
   const stack_t own = thread.signal_stack();
   kernel(SYS_sigaltstack, nullptr, &thread.program_signal_stack);
-  if (handler_installed && (thread.program_signal_stack.ss_flags & SS_DISABLE) != 0) kernel(SYS_sigaltstack, &own);
+  if (owns_tick_signal() && (thread.program_signal_stack.ss_flags & SS_DISABLE) != 0) kernel(SYS_sigaltstack, &own);
 }
 
 bool remove_signal_stack(Thread& thread) {
@@ -185,7 +152,7 @@ bool remove_signal_stack(Thread& thread) {
 long exchange_program_stack(Thread& thread, const stack_t* stack, stack_t* previous) {
   const stack_t own = thread.signal_stack();
   // Between the two changes below, a tick could land on a stack that is too small for it.
-  const std::uint64_t mask = change_mask(SIG_BLOCK, tick_bit());
+  const std::uint64_t mask = change_mask(SIG_BLOCK, kTickBit);
   stack_t old{};
   const long result = kernel(SYS_sigaltstack, stack, &old);
   if (old.ss_sp == own.ss_sp) old = thread.program_signal_stack;

@@ -109,7 +109,8 @@ void send_sample(const Thread& thread, protocol::RecordHeader header) {
 }
 
 bool create_tick_timer(const Thread& thread, clockid_t clock, void* cookie, int& timer) {
-  sigevent event{.sigev_value = {.sival_ptr = cookie}, .sigev_signo = tick_signal, .sigev_notify = SIGEV_THREAD_ID};
+  sigevent event{
+      .sigev_value = {.sival_ptr = cookie}, .sigev_signo = protocol::kTickSignal, .sigev_notify = SIGEV_THREAD_ID};
   event._sigev_un._tid = thread.tid;
   return kernel(SYS_timer_create, clock, &event, &timer) == 0;
 }
@@ -130,7 +131,6 @@ void schedule_ticks(Thread& thread) {
     ticks.ticked_total = read_cpu_clock(kTickedTotalClock);
     ticks.ticked_user = read_cpu_clock(kTickedUserClock);
     thread.slot->ticked.store(ticks.ticked_total, kRelaxed);
-    thread.slot->has_spare_signal.store(tick_signal == protocol::kSpareTickSignal, kRelaxed);
     if (!ticks.has_timer) process.shared->losses.threads.fetch_add(1, kRelaxed);
   }
   if (!ticks.has_timer) return;
@@ -146,7 +146,10 @@ void stop_ticks(Thread& thread) {
 }
 
 void take_timer_tick(Thread& thread, ucontext_t& context) { take_tick({&thread, &context, false}); }
-void take_perf_tick(Thread& thread, ucontext_t& context) { take_tick({&thread, &context, true}); }
+void take_perf_tick(Thread& thread, ucontext_t& context) {
+  protocol::add(thread.slot->perf_ticks_taken, 1);
+  take_tick({&thread, &context, true});
+}
 
 void take_fine_tick(Thread& thread, ucontext_t& context) {
   const Nanos time = now();

@@ -9,6 +9,7 @@
 
 #include <cerrno>
 
+#include "libcausal/runtime/loading/libc_layout.h"
 #include "libcausal/runtime/wrappers/wrapped_call.h"
 
 namespace causal::runtime {
@@ -21,7 +22,7 @@ class MutexSleep {
   /// Inline, since the sampler unwinds a blocked thread from the wrapper's frame.
   [[gnu::always_inline]] bool sleep(const timespec* deadline = nullptr, clockid_t clock = CLOCK_MONOTONIC) {
     const int kind = __atomic_load_n(&mutex_.__kind, __ATOMIC_RELAXED);
-    if ((kind & ~(kShared | kNeverElided)) != PTHREAD_MUTEX_NORMAL) return false;
+    if (!libc_layout.knows_mutex || (kind & ~(kShared | kNeverElided)) != PTHREAD_MUTEX_NORMAL) return false;
     int state = kHeld;
     __atomic_compare_exchange_n(&mutex_.__lock, &state, kAwaited, false, __ATOMIC_RELAXED, __ATOMIC_RELAXED);
     if (state != kHeld && state != kAwaited) return false;

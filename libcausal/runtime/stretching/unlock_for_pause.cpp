@@ -1,5 +1,6 @@
 #include "libcausal/runtime/stretching/unlock_for_pause.h"
 
+#include "libcausal/runtime/loading/libc_layout.h"
 #include "libcausal/runtime/stretching/wakes.h"
 
 namespace causal::runtime {
@@ -33,7 +34,7 @@ bool begin_unlock_for_pause(Thread& thread, const pthread_mutex_t* mutex) {
   // glibc's bits for mutexes that are robust, have priorities, or serve other processes, whose attempts we do not see.
   constexpr int kSpecialKinds = 16 | 32 | 64 | 128;
   std::atomic<std::uint8_t>& mark = mark_of(mutex);
-  if ((mutex->__data.__kind & kSpecialKinds) != 0 || mark.load(kRelaxed) != 0) return false;
+  if (!libc_layout.knows_mutex || (mutex->__data.__kind & kSpecialKinds) != 0 || mark.load(kRelaxed) != 0) return false;
   if (occupy_for_experiment() == nullptr) return false;
   std::uint8_t unmarked = 0;
   const bool unlocks = debt_in_call(thread) >= kLeastDebt && mark.compare_exchange_strong(unmarked, kUnlockedForPause);

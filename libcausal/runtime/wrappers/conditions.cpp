@@ -1,10 +1,10 @@
-// Condition variables, barriers, semaphores and futexes.
-#include <linux/futex.h>
+// Condition variables, barriers and semaphores.
 #include <pthread.h>
 #include <semaphore.h>
 #include <sys/sem.h>
 #include <threads.h>
 
+#include "libcausal/runtime/loading/libc_layout.h"
 #include "libcausal/runtime/stretching/wakes.h"
 #include "libcausal/runtime/wrappers/locks.h"
 #include "libcausal/runtime/wrappers/wrapped_call.h"
@@ -14,15 +14,19 @@ namespace {
 
 constexpr char kConditionVersion[] = "GLIBC_2.3.2";
 
-/// glibc keeps a condition's flags in the low three bits of this word, and counts its waiters above them.
 unsigned flags_and_waiters(const void* condition) {
-  return __atomic_load_n(&static_cast<const pthread_cond_t*>(condition)->__data.__wrefs, __ATOMIC_RELAXED);
+  return __atomic_load_n(static_cast<const unsigned*>(condition) + libc_layout.condition_word.value_or(0),
+                         __ATOMIC_RELAXED);
 }
 
-bool is_awaited(const void* condition) { return (flags_and_waiters(condition) >> 3) != 0; }
+bool is_awaited(const void* condition) {
+  return !libc_layout.condition_word || (flags_and_waiters(condition) >> 3) != 0;
+}
 
-clockid_t clock_of(const pthread_cond_t* condition) {
-  return (flags_and_waiters(condition) & 2) != 0 ? CLOCK_MONOTONIC : CLOCK_REALTIME;
+/// None if its clock is not known. The wait is then not stretched, which the self-check shows.
+Timeout timeout_of(const pthread_cond_t* condition, const timespec* deadline) {
+  if (!libc_layout.condition_word) return {};
+  return {deadline, true, (flags_and_waiters(condition) & 2) != 0 ? CLOCK_MONOTONIC : CLOCK_REALTIME};
 }
 
 /// glibc keeps a semaphore's value in the low half of its first word, and its waiters in the high half.
@@ -55,9 +59,11 @@ VERSIONED_WRAPPER(int, pthread_cond_timedwait,
                   (pthread_cond_t * condition, pthread_mutex_t* mutex, const timespec* deadline), kConditionVersion) {
   return around_timed(
       CALL(pthread_cond_timedwait, .kind = WaitKind::kCondition, .object = condition, .mutex = mutex),
-      {deadline, true, clock_of(condition)},
-      [=](const timespec* until) { return real_pthread_cond_timedwait(condition, mutex, until); }, is_etimedout,
-      holding(mutex));
+      timeout_of(condition, deadline),
+      [=](const timespec* until) {
+        return real_pthread_cond_timedwait(condition, mutex, until == nullptr ? deadline : until);
+      },
+      is_etimedout, holding(mutex));
 }
 
 WRAPPER(int, pthread_cond_clockwait,
@@ -119,6 +125,18 @@ WRAPPER(int, semop, (int set, sembuf* operations, std::size_t count)) {
                 [=] { return real_semop(set, operations, count); });
 }
 
+WRAPPER(int, semtimedop, (int set, sembuf* operations, std::size_t count, const timespec* timeout)) {
+  // The same error says that a call which must not wait would have.
+  const auto has_expired = [=](int result) {
+    return result == -1 && errno == EAGAIN && std::none_of(operations, operations + count, [](const sembuf& one) {
+             return (one.sem_flg & IPC_NOWAIT) != 0;
+           });
+  };
+  return around_timed(
+      CALL(semtimedop, .kind = WaitKind::kCondition, .object = kAnyDescriptor, .wakes = true), {timeout},
+      [=](const timespec* time) { return real_semtimedop(set, operations, count, time); }, has_expired);
+}
+
 /// A spinning thread that yields is waiting for a peer.
 WRAPPER(int, sched_yield, ()) {
   if (Thread* const thread = locals.thread; thread != nullptr && is_experimenting()) {
@@ -129,44 +147,7 @@ WRAPPER(int, sched_yield, ()) {
   return around(CALL(sched_yield, .kind = WaitKind::kCondition, .spins = true), [] { return real_sched_yield(); });
 }
 
-namespace {
-long other_call(long number, long word, long operation, long value, long timeout, long other, long mask);
-}
+ALIAS(__sched_yield, sched_yield)
+ALIAS(thrd_yield, sched_yield)
 
-/// Declared with every argument, which is how `syscall` itself takes them. Other calls go on by a jump, so that those
-/// that return twice find the stack as their caller left it.
-WRAPPER(long, syscall, (long number, long a, long b, long c, long d, long e, long f)) {
-  const auto real = reinterpret_cast<decltype(&other_call)>(real_syscall.address.load(kRelaxed));
-  return (number != SYS_futex && number != SYS_io_uring_enter && real != nullptr ? real : other_call)(number, a, b, c,
-                                                                                                      d, e, f);
-}
-
-namespace {
-
-/// A futex or io_uring call, or one that comes before the runtime has started.
-[[gnu::noinline]] long other_call(long number, long word, long operation, long value, long timeout, long other,
-                                  long mask) {
-  const auto pass_on = [=] { return real_syscall(number, word, operation, value, timeout, other, mask); };
-  if (number == SYS_io_uring_enter)
-    return around(CALL(syscall, .kind = WaitKind::kOther, .object = kAnyRing, .wakes = true), pass_on);
-  if (number != SYS_futex) return pass_on();
-  Call call = CALL(syscall, .object = reinterpret_cast<void*>(word));
-  const auto futex = [=](const timespec* time) {
-    return real_syscall(long{SYS_futex}, word, operation, value, reinterpret_cast<long>(time), other, mask);
-  };
-  const auto* const time = reinterpret_cast<const timespec*>(timeout);
-  const long command = operation & FUTEX_CMD_MASK;
-  if (command == FUTEX_WAIT || command == FUTEX_WAIT_BITSET) {
-    call.kind = WaitKind::kCondition;
-    const clockid_t clock = (operation & FUTEX_CLOCK_REALTIME) != 0 ? CLOCK_REALTIME : CLOCK_MONOTONIC;
-    // Callers have looked at the word, and expect to sleep.
-    const auto sleep = [&](const timespec* until) { return before_sleep(), futex(until); };
-    return around_timed(call, {time, command == FUTEX_WAIT_BITSET, clock}, sleep, failed_with_etimedout);
-  }
-  call.kind = command == FUTEX_LOCK_PI ? WaitKind::kLock : WaitKind::kNone;
-  call.wakes = command != FUTEX_LOCK_PI;
-  return around(call, [&] { return futex(time); });
-}
-
-}  // namespace
 }  // namespace causal::runtime

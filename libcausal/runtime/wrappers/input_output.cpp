@@ -1,4 +1,4 @@
-// Files, pipes and sockets.
+// Files, pipes, sockets, and the other calls that need no more than to be timed.
 #include <sys/socket.h>
 #include <sys/types.h>
 
@@ -13,6 +13,9 @@ namespace causal::runtime {
 // Even a read may wake somebody: a writer that waits for room.
 #define DESCRIPTOR_CALL(name, fd, ...) \
   CALL(name, .kind = WaitKind::kOther, .object = kAnyDescriptor, .wakes = true, .descriptor = (fd), __VA_ARGS__)
+
+/// As libc's own headers test it, inline.
+inline bool is_drained(const FILE* stream) { return stream->_IO_read_ptr >= stream->_IO_read_end; }
 
 constexpr auto kLeaveTransfer = [](Thread& thread, const Call& call, auto moved) { leave(thread, call, moved > 0); };
 
@@ -31,12 +34,26 @@ constexpr auto kLeaveTransfer = [](Thread& thread, const Call& call, auto moved)
     return around(CALL(name, .kind = WaitKind::kDisk), [=] { return real_##name arguments; }); \
   }
 
-#define ON_STREAM(Result, name, parameters, arguments)                                                 \
-  WRAPPER(Result, name, parameters) {                                                                  \
-    if (stream == nullptr || stream->_fileno < 0 || !takes_cheap_call()) return real_##name arguments; \
-    return around(DESCRIPTOR_CALL(name, stream->_fileno), [=] { return real_##name arguments; });      \
+/// For a wait that anybody may end. It counts as one for the outside unless a profiled thread sent something meanwhile.
+#define ON_ANYBODY(Result, name, parameters, arguments)                              \
+  FREQUENT_WRAPPER(Result, name, parameters, arguments) {                            \
+    return around(DESCRIPTOR_CALL(name, -1), [=] { return real_##name arguments; }); \
+  }
+/// The sender may be `pthread_kill`, which has no wrapper: its two versions differ for a thread that has ended.
+#define ON_SIGNAL(Result, name, parameters, arguments)                                              \
+  WRAPPER(Result, name, parameters) {                                                               \
+    return around(CALL(name, .kind = WaitKind::kCondition), [=] { return real_##name arguments; }); \
+  }
+#define ON_STREAM(Result, name, parameters, arguments) \
+  ON_STREAM_IF(Result, name, parameters, arguments, stream, takes_cheap_call())
+#define ON_STREAM_IF(Result, name, parameters, arguments, file, is_timed)                       \
+  WRAPPER(Result, name, parameters) {                                                           \
+    if (file == nullptr || file->_fileno < 0 || !(is_timed)) return real_##name arguments;      \
+    return around(DESCRIPTOR_CALL(name, file->_fileno), [=] { return real_##name arguments; }); \
   }
 // NOLINTEND(bugprone-macro-parentheses)
+
+#include <fcntl.h>
 
 #include "libcausal/runtime/wrappers/descriptor_calls.inc"
 
@@ -45,6 +62,20 @@ WRAPPER(int, close, (int fd)) {
   if (is_experimenting()) forget_far_end(fd);
   return result;
 }
+
+/// Only its locks can wait or wake. The argument is passed in a register whether or not the caller gave one.
+#define FILE_CONTROL_WRAPPER(name)                                                                      \
+  WRAPPER(int, name, (int fd, int command, void* argument)) {                                           \
+    if (command != F_SETLK && command != F_SETLKW && command != F_OFD_SETLK && command != F_OFD_SETLKW) \
+      return real_##name(fd, command, argument);                                                        \
+    return around(DESCRIPTOR_CALL(name, -1), [=] { return real_##name(fd, command, argument); });       \
+  }
+
+FILE_CONTROL_WRAPPER(fcntl)
+FILE_CONTROL_WRAPPER(fcntl64)
+ALIAS(__fcntl, fcntl)
+ALIAS(__close, close)
+ALIAS(__connect, connect)
 
 WRAPPER(int, bind, (int fd, const sockaddr* address, socklen_t length)) {
   const int result = real_bind(fd, address, length);

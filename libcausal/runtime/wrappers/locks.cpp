@@ -173,7 +173,11 @@ WRAPPER(int, pthread_mutex_trylock, (pthread_mutex_t * mutex)) {
 
 WRAPPER(int, mtx_timedlock, (mtx_t * mutex, const timespec* deadline)) {
   note_attempt(mutex);
-  return real_mtx_timedlock(mutex, deadline);
+  return around_timed(
+      CALL(mtx_timedlock, .kind = WaitKind::kLock, .object = mutex, .is_contention = is_held(mutex)),
+      {deadline, true, CLOCK_REALTIME},
+      [=](const timespec* until) { return held_after(real_mtx_timedlock(mutex, until), mutex); },
+      [](int result) { return result == thrd_timedout; });
 }
 
 WRAPPER(int, mtx_unlock, (mtx_t * mutex)) { return lock_call<has_waiters<mtx_t>>(real_mtx_unlock, mutex, kReleases); }

@@ -148,6 +148,9 @@ WRAPPER(int, select, (int count, fd_set* reads, fd_set* writes, fd_set* errors, 
       is_zero, ready_among(count, reads, writes));
 }
 
+ALIAS(__poll, poll)
+ALIAS(__select, select)
+
 WRAPPER(int, pselect,
         (int count, fd_set* reads, fd_set* writes, fd_set* errors, const timespec* timeout, const sigset_t* mask)) {
   return around_timed(

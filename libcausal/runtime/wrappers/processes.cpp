@@ -7,6 +7,7 @@
 #include <cstdarg>
 
 #include "libcausal/runtime/loading/child_environment.h"
+#include "libcausal/runtime/sampling/tick_signal.h"
 #include "libcausal/runtime/stretching/wakes.h"
 #include "libcausal/runtime/wrappers/wrapped_call.h"
 
@@ -43,6 +44,7 @@ int replace_program(Words environment, Start start) {
   // The next program may have no runtime, and its lack of ticks then means nothing.
   if (Thread* const thread = locals.thread; thread != nullptr && is_own_process()) {
     thread->slot->ticked.store(kNever, kRelaxed);
+    discard_pending_ticks();
     if (occupy_for_experiment() != nullptr) {
       stretch_before_unseen_call(*thread, 0);
       stamp_wake_of(*thread, kOwnExec, now());
@@ -140,9 +142,18 @@ WRAPPER(void*, popen, (const char* command, const char* mode)) {
   return real_popen(command, mode);
 }
 
+WRAPPER(int, pclose, (void* stream)) {
+  return around(CALL(pclose, .kind = WaitKind::kChild, .object = kAnyDescriptor), [=] { return real_pclose(stream); });
+}
+
 WRAPPER(void, _exit, (int status)) {
   report_process_end();
   real__exit(status);
 }
+
+ALIAS(_Exit, _exit)
+ALIAS(__wait, wait)
+ALIAS(__waitpid, waitpid)
+ALIAS(_IO_popen, popen)
 
 }  // namespace causal::runtime

@@ -13,6 +13,8 @@ WRAPPER(int, nanosleep, (const timespec* duration, timespec* left)) {
       [=](const timespec* time) { return real_nanosleep(time, left); }, is_zero);
 }
 
+ALIAS(__nanosleep, nanosleep)
+
 WRAPPER(int, thrd_sleep, (const timespec* duration, timespec* left)) {
   return around_timed(
       CALL(thrd_sleep, .kind = WaitKind::kSleep), {duration},

@@ -2,6 +2,7 @@
 #include <pthread.h>
 #include <threads.h>
 
+#include "libcausal/runtime/sampling/tick_signal.h"
 #include "libcausal/runtime/wrappers/wrapped_call.h"
 
 namespace causal::runtime {
@@ -31,8 +32,7 @@ template <class Create>
 [[gnu::always_inline]] inline int create_thread(const Call& call, const pthread_attr_t* attributes, Routine routine,
                                                 void* argument, Create create) {
   if (!ensure_started()) return create(routine, argument);
-  void* const prepared = prepare_thread(
-      {routine, argument, stack_size_of(attributes), locals.program_blocks_ticks, {.site = first_site(routine)}});
+  void* const prepared = prepare_thread({routine, argument, stack_size_of(attributes), {.site = first_site(routine)}});
   if (prepared == nullptr) return create(routine, argument);
   const int result = around(call, [&] {
     note_creation(prepared);
@@ -56,6 +56,12 @@ WRAPPER(int, pthread_create,
 WRAPPER(int, thrd_create, (thrd_t * thread, void* (*routine)(void*), void* argument)) {
   return create_thread(CALL(thrd_create), nullptr, routine, argument,
                        [=](auto start, void* value) { return real_thrd_create(thread, start, value); });
+}
+
+WRAPPER(int, pthread_cancel, (pthread_t thread)) {
+  const int result = real_pthread_cancel(thread);
+  retake_tick_signal();
+  return result;
 }
 
 WRAPPER(int, pthread_join, (pthread_t thread, void** result)) {

@@ -18,6 +18,9 @@
   Result wrapper_of_##name parameters
 // NOLINTEND(bugprone-macro-parentheses)
 
+/// Another name that libc has for a function which is wrapped in the same file.
+#define ALIAS(name, wrapped) __asm__(".globl " #name "; .type " #name ", %function; .set " #name ", " #wrapped);
+
 namespace causal::runtime {
 
 /// The linker gathers these into an array, so their size must be a multiple of any alignment that they may get.

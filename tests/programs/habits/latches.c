@@ -1,4 +1,4 @@
-/* Wakes another process with the signal that carries the ticks, and reads it from a signalfd, as PostgreSQL does. */
+/* Wakes another process with SIGURG, and reads it from a signalfd, as PostgreSQL does. */
 #define _GNU_SOURCE
 #include <poll.h>
 #include <sys/signalfd.h>

@@ -82,5 +82,5 @@ def test_address_sanitizer_keeps_its_own_options(causal, build, verb):
 def test_nameless_target_is_described(causal, build):
     library = build("names/engine.c", "-DNAME=wanted", "-s", output="libbare.so")
     causal("run", "--duration", "1s", "--", build("names/calls_engine.c"), library)
-    names = [target["target"] for target in causal.report()["points"][0]["targets"]]
+    names = [target["target"] for target in causal.report()["points"][0]["functions"]]
     assert any(re.fullmatch(r"libbare.so\+0x\w+ \[under run_engine; calls clock]", name) for name in names), names

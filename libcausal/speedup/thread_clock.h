@@ -143,7 +143,8 @@ class ThreadClock {
       has_spun_ = true;
       return debt_ = 0;
     }
-    book_running(lap.on_cpu);
+    // Asking a disk and taking its answer is work that goes with the wait.
+    book_running(lap.on_cpu, wait.kind == WaitKind::kDisk ? wait.kind : WaitKind::kNone);
     if (!wait.is_outside) core_waits_.after_other_call(call_.site);
     if (wait.is_outside) {
       book_outside_wait(wait, core_waits_.after_outside_wait(host_, call_.site, lap.off_cpu));
@@ -264,14 +265,14 @@ class ThreadClock {
     if (!pace().is_plain()) book(span);
   }
 
-  void book_running(Nanos time) {
+  void book_running(Nanos time, WaitKind wait = WaitKind::kNone) {
     if (call_.is_work) protocol::add(host_.totals().work, time);
     protocol::add(host_.totals().in_calls, time);
-    const Kind kind = Kind::of_call(call_.site);
+    const Kind kind = Kind::of_call(call_.site + static_cast<int>(wait));
     std::optional<float> share = segment_.shares().find_exact(kind);
     const bool is_exact = time >= kCallWorthUnwinding || !share;
     if (host_.sample_call(time, {}) || is_exact) {
-      const bool in_target = host_.in_target(host_.call_stack(), WaitKind::kNone);
+      const bool in_target = host_.in_target(host_.call_stack(), wait);
       segment_.shares().learn(kind, in_target, 1);
       if (is_exact) share = in_target ? 1 : 0;
     }

@@ -42,7 +42,9 @@ Nanoseconds SlowdownBudget::allowance(Nanoseconds now, double slowness) const {
 
 bool SlowdownBudget::is_ahead(Nanoseconds now) const {
   constexpr std::chrono::seconds kEvenOver(1);
-  return seconds_lost(now - kEvenOver, now) > rate_ * to_seconds(kEvenOver);
+  // The rest is kept for windows that run long. Dropping those would bias the gains.
+  constexpr double kPlannedPart = 0.8;
+  return rate_ < 1 && seconds_lost(now - kEvenOver, now) > kPlannedPart * rate_ * to_seconds(kEvenOver);
 }
 
 }  // namespace causal::experiments

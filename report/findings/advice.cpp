@@ -148,6 +148,9 @@ std::string short_name(const Target& target, std::size_t width) {
     }
     return name;
   }
+  // Of a nameless function's description, its caller says most.
+  if (const std::size_t calls = name.find("; calls "); calls != std::string::npos && text_width(name) > width)
+    return abridged(name.substr(0, calls) + ']', 2 * width);
   // A name such as `f from g` has no parameters at its end, and would lose its second half.
   const bool is_one_name = name.find(" from ") == std::string::npos;
   if (text_width(name) > width && is_one_name) name = brief_name(name);

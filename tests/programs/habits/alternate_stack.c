@@ -1,4 +1,5 @@
 /* Works inside a handler on a small alternate stack, and expects to have none before it sets one. */
+// flags: -D_GNU_SOURCE
 #include <sys/mman.h>
 
 #include "habit.h"

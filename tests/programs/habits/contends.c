@@ -1,4 +1,5 @@
 /* Sleeps often on mutexes of every kind, and on conditions, beside a thread that computes. */
+// flags: -D_GNU_SOURCE
 #include <threads.h>
 
 #include "habit.h"

@@ -1,4 +1,5 @@
 /* Blocks every signal, reads its mask back, and takes signals through a descriptor. */
+// flags: -D_GNU_SOURCE
 #include <sys/signalfd.h>
 
 #include "habit.h"

@@ -1,7 +1,6 @@
 #include "offcpu/wait_tracker.h"
 
 #include <algorithm>
-#include <ranges>
 #include <utility>
 
 #include "offcpu/idleness.h"
@@ -24,9 +23,9 @@ ThreadTimeline& WaitTracker::add(int pid, int tid, ThreadId id) {
 
 void WaitTracker::set_id(int tid, ThreadId id) {
   Tracked& thread = threads_.at(tid);
-  for (Block& block : thread.timeline.blocks() | std::views::reverse) {
-    if (block.thread) break;
-    if (!block.open) block.thread = thread.id;
+  std::deque<Block>& blocks = thread.timeline.blocks();
+  for (auto block = blocks.rbegin(); block != blocks.rend() && !block->thread; ++block) {
+    if (!block->open) block->thread = thread.id;
   }
   thread.id = id;
 }

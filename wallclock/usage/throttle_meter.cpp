@@ -18,7 +18,7 @@ std::vector<std::string> quota_files(std::string_view cgroups, const std::string
     if (!controllers.empty() && ("," + controllers + ",").find(",cpu,") == std::string::npos) continue;
     std::string_view group = line.substr(line.find(':') + 1);
     if (!group.starts_with('/')) continue;
-    const std::string root = mount_point + (controllers.empty() ? "" : "/" + controllers);
+    const std::string root = controllers.empty() ? mount_point : (mount_point + "/").append(controllers);
     // A container sees its own group at the root, whatever the path says.
     for (; group.size() > 1; group = group.substr(0, group.rfind('/'))) {
       files.push_back(root + std::string(group) + "/cpu.stat");

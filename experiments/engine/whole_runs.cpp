@@ -3,6 +3,14 @@
 #include <algorithm>
 
 namespace causal::experiments {
+namespace {
+
+/// A thread has an entry for each of its names.
+bool has_several(std::span<const Thread> entries) {
+  return std::ranges::any_of(entries, [&](const Thread& entry) { return entry.tid != entries.front().tid; });
+}
+
+}  // namespace
 
 WholeRuns::WholeRuns(Subject& subject, PointId point, Nanoseconds first_run)
     : subject_(subject), checker_(subject), point_(point), usual_time_(first_run) {
@@ -62,7 +70,7 @@ Pair WholeRuns::end_trial() {
   const Window& control = windows_[Step::kControl];
   if (windows_.contains(Step::kPlain)) {
     CheckWindows check{.plain = windows_[Step::kPlain],
-                       .may_meet_unseen = subject_.profile().threads.size() > threads_before_ + 1};
+                       .may_meet_unseen = has_several(std::span(subject_.profile().threads).subspan(threads_before_))};
     if (windows_.contains(Step::kSlowed)) check.slowed = windows_[Step::kSlowed];
     checker_.add(trial_, method_, control, check, usual_time_);
   }

@@ -27,8 +27,9 @@ def test_assembly_without_tables_has_its_callers(causal, build, how, flags):
 
 
 @only_x86
-def test_debug_frame_is_read(causal, build):
-    cpu = record(causal, "attached", build("record/no_tables.c", "-fno-asynchronous-unwind-tables"), 0.3)
+@pytest.mark.parametrize("packing", ["-gz=none", "-gz"])
+def test_debug_frame_is_read(causal, build, packing):
+    cpu = record(causal, "attached", build("record/no_tables.c", "-fno-asynchronous-unwind-tables", packing), 0.3)
     assert weight_of(cpu, "main", "serve", "encrypt", "mix") == weight_of(cpu, "mix") > 0
     assert weight_of(cpu, "[truncated]", "mix") == 0
 

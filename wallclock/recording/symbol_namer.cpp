@@ -4,7 +4,8 @@
 
 #include "libcausal/process/mapped_file.h"
 #include "libcausal/process/proc_file.h"
-#include "libcausal/symbols/elf_file.h"
+#include "libcausal/symbols/debug_file.h"
+#include "libcausal/symbols/dwarf_file.h"
 
 namespace causal::wallclock {
 namespace {
@@ -48,6 +49,17 @@ AddressRange SymbolNamer::find_eh_frame(const ModuleFile& file) {
   const std::unique_ptr<symbols::ElfFile> elf = symbols::ElfFile::open(process::path_through(open_module(file)));
   const symbols::ElfFile::Section* section = elf ? elf->section(".eh_frame") : nullptr;
   return section == nullptr ? AddressRange{} : AddressRange{section->address, section->address + section->size};
+}
+
+std::string SymbolNamer::read_debug_frames(const ModuleFile& file) {
+  std::unique_ptr<symbols::ElfFile> elf = symbols::ElfFile::open(process::path_through(open_module(file)));
+  if (elf && elf->section(".debug_frame") == nullptr && elf->section(".zdebug_frame") == nullptr) {
+    const Descriptor root = process::open_foreign_root(thread_of(file));
+    elf = symbols::find_debug_file(*elf, file.path, {process::path_through(root)});
+    // To open it as DWARF would inflate all its sections.
+    if (elf && elf->section(".debug_frame") == nullptr) elf.reset();
+  }
+  return elf ? std::string(symbols::DwarfFile(*elf).section("debug_frame")) : "";
 }
 
 }  // namespace causal::wallclock

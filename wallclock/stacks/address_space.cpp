@@ -6,7 +6,6 @@
 
 #include "libcausal/base/clock.h"
 #include "libcausal/process/proc_file.h"
-#include "libcausal/symbols/debug_file.h"
 
 namespace causal::wallclock {
 namespace {
@@ -26,13 +25,6 @@ ModuleFile locate(int tid, const process::CodeMapping& mapping) {
   return {mapping.path, link.str()};
 }
 
-std::string read_debug_frames(const ModuleFile& module) {
-  constexpr char kSection[] = ".debug_frame";
-  std::unique_ptr<symbols::ElfFile> file = symbols::ElfFile::open(module.open_as);
-  if (file && file->section(kSection) == nullptr) file = symbols::find_debug_file(*file, module.path);
-  return file ? file->read_section(kSection) : "";
-}
-
 }  // namespace
 
 LoadedModule* ModuleCache::find(int tid, const process::CodeMapping& mapping) {
@@ -45,7 +37,7 @@ LoadedModule* ModuleCache::find(int tid, const process::CodeMapping& mapping) {
   const bool is_runtime = name == "libcausal.so" || name == "libcausal-alloc.so";
   const ModuleFile file = locate(tid, mapping);
   if (!image->has_index()) image->build_index(tid, mapping.header, namer_.find_eh_frame(file));
-  image->set_debug_frames([file] { return read_debug_frames(file); });
+  image->set_debug_frames([&namer = namer_, file] { return namer.read_debug_frames(file); });
   const ModuleId id = is_runtime ? kNoModule : namer_.add_module(file);
   return &modules_.emplace(key, LoadedModule{id, std::move(*image), is_runtime}).first->second;
 }

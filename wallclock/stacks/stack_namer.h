@@ -23,6 +23,8 @@ class StackNamer {
   virtual ModuleId add_module(const ModuleFile& file) = 0;
   /// Where the file has its .eh_frame; empty if that cannot be told.
   virtual AddressRange find_eh_frame(const ModuleFile& file) = 0;
+  /// The .debug_frame of the file or of its debug file; empty if there is none.
+  virtual std::string read_debug_frames(const ModuleFile& file) = 0;
   virtual StackId intern(std::span<const CodeAddress> innermost_first, int pid, bool truncated) = 0;
 };
 

@@ -42,7 +42,8 @@ std::string without_dots(const std::filesystem::path& path) {
 
 /// `/proc/self/fd/3` is no name, and would be another file to us.
 bool is_telling(std::string_view path) {
-  return path.starts_with('/') && !path.starts_with("/proc/") && !path.starts_with("/dev/fd/");
+  return path.starts_with('/') && !path.starts_with("/proc/") && !path.starts_with("/dev/fd/") &&
+         !path.ends_with(" (deleted)");
 }
 
 void open_as_sighted(CaughtModule& module, const ModuleSighting& sighting) {

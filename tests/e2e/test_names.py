@@ -34,6 +34,11 @@ def unprivileged(causal, *arguments):
     subprocess.run(list(command), cwd=causal.folder, check=True, timeout=60, capture_output=True)
 
 
+def loader_of(program):
+    headers = subprocess.run(["readelf", "-l", program], capture_output=True, text=True, check=True).stdout
+    return re.search(r"interpreter: (.*)]", headers)[1]
+
+
 def share_of(causal, *functions):
     folded = causal.folded()
     assert not weight_of(folded, "decoy")
@@ -66,9 +71,18 @@ def test_attached(causal, loser, way):
 
 def test_program_started_through_the_loader(causal, loser):
     program, *arguments = loser("moved", 150)
-    headers = subprocess.run(["readelf", "-l", program], capture_output=True, text=True, check=True).stdout
-    done = causal("record", "--", re.search(r"interpreter: (.*)]", headers)[1], program, *arguments)
+    done = causal("record", "--", loader_of(program), program, *arguments)
     assert "no debug information" not in done.stderr
+    assert share_of(causal, "main", "run_engine", "wanted") > 0.7
+    with running(loader_of(program), *loser("moved", 60_000)) as process:
+        causal("record", "--pid", process.pid, "--duration", "200ms")
+    assert share_of(causal, "main", "run_engine", "wanted") > 0.7
+
+
+def test_program_that_was_deleted_before_it_started(causal, loser, tmp_path):
+    program, *arguments = loser("moved", 150)
+    shutil.copy(program, tmp_path / "copy")
+    causal("record", "--", "sh", "-c", 'exec 3<copy; rm copy; exec /dev/fd/3 "$@"', "sh", *arguments)
     assert share_of(causal, "main", "run_engine", "wanted") > 0.7
 
 

@@ -40,6 +40,9 @@ void remember(const link_map& module, ModuleId id) {
   }
 }
 
+/// The kernel then ran the loader as the program, and has loaded no other.
+bool was_started_by_loader() { return getauxval(AT_BASE) == 0; }
+
 bool is_running_file(const char* path) {
   struct stat named {};
   struct stat running {};
@@ -62,11 +65,10 @@ void write_full_path(const char* name, char* path) {
 /// The user knows a program by the link that started it, unless that was a script or is out of reach by now.
 void write_program_path(char* path) {
   const auto* const started_as = reinterpret_cast<const char*>(getauxval(AT_EXECFN));
-  // The kernel then ran the loader as the program. From glibc 2.36, the loader puts the real one's name in its place.
-  const bool was_started_by_loader = getauxval(AT_BASE) == 0;
-  if (is_running_file(started_as) != was_started_by_loader) return write_full_path(started_as, path);
-  path[was_started_by_loader ? 0 : std::max(0L, kernel(SYS_readlinkat, AT_FDCWD, kExecutable, path, kPathSize - 1))] =
-      '\0';
+  // From glibc 2.36, the loader puts the name of the program that it was given in place of its own.
+  if (is_running_file(started_as) != was_started_by_loader()) return write_full_path(started_as, path);
+  const long length = was_started_by_loader() ? 0 : kernel(SYS_readlinkat, AT_FDCWD, kExecutable, path, kPathSize - 1);
+  path[std::max(0L, length)] = '\0';
 }
 
 [[gnu::noinline]] ModuleId intern_module(const link_map& module) {
@@ -76,7 +78,7 @@ void write_program_path(char* path) {
   char* const path = text + ModuleSighting::kTextSize;
   is_program ? write_program_path(path) : write_full_path(module.l_name, path);
   struct stat file {};
-  kernel(SYS_newfstatat, AT_FDCWD, path, &file, 0);
+  kernel(SYS_newfstatat, AT_FDCWD, is_program && !was_started_by_loader() ? kExecutable : path, &file, 0);
   ModuleSighting{static_cast<std::uint64_t>(process.pid), key_of(module), protocol::stamp_of(file)}.write(text);
   // The kernel's own library has a bare name and no file, and is the same in every process.
   const bool is_vdso = std::string_view(path).starts_with("linux-vdso");

@@ -39,7 +39,7 @@ def tree_of(pid: int) -> list[int]:
 
 
 class Load:
-    """A script that prints its process id and then works without end. It runs only in its turns, as its profiler does."""
+    """A script that prints its process id and then works without end. It and its profiler run only in their turns."""
 
     def __init__(self, start: Command, script: str, folder: Path) -> None:
         folder.mkdir()

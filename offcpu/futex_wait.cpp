@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <cstddef>
 #include <string_view>
+#include <array>
 
 namespace causal::offcpu {
 namespace {
@@ -37,6 +38,28 @@ int rwlock_writer(const BlockedCall& call, WaitProbe& probe) {
   const std::uint64_t address = (call.arguments[kAddress] & ~7ULL) - offsetof(pthread_rwlock_t, __data.__wrphase_futex);
   const bool plausible = read_value(probe, address, lock) && lock.__data.__pad3 == 0 && lock.__data.__pad4 == 0;
   return plausible ? lock.__data.__cur_writer : 0;
+}
+
+/// The thread whose descriptor holds the futex, or 0. From glibc 2.43, a join waits on a word there that is no id.
+/// The descriptor is known by its empty list of robust mutexes, whose two links point at the second, just after the id.
+int thread_around(std::uint64_t futex, WaitProbe& probe) {
+  constexpr std::size_t kWord = sizeof(std::uint64_t);
+  std::array<std::uint64_t, 128> words{};
+  const std::uint64_t start = (futex & ~(kWord - 1)) - sizeof words;
+  if (!read_value(probe, start, words)) return 0;
+  for (std::size_t head = 2; head < words.size(); ++head) {
+    const int tid = static_cast<int>(words[head - 2]);
+    if (words[head] == start + head * kWord && words[head - 1] == words[head] && probe.is_thread(tid)) return tid;
+  }
+  return 0;
+}
+
+/// The kernel clears a word of a thread's as the thread ends, and wakes it as a shared futex.
+int joined_thread(const BlockedCall& call, WaitProbe& probe) {
+  if ((call.arguments[kOperation] & FUTEX_PRIVATE_FLAG) != 0) return 0;
+  const auto expected = static_cast<int>(call.arguments[kExpected]);
+  if (expected > 2) return probe.is_thread(expected) ? expected : 0;
+  return thread_around(call.arguments[kAddress], probe);
 }
 
 enum class Primitive { kUnknown, kLock, kCondition, kBarrier };
@@ -76,11 +99,9 @@ Wait classify_futex(const BlockedCall& call, const StackTable& stacks, StackId s
   wait.is_barrier = primitive == Primitive::kBarrier;
   if (primitive == Primitive::kCondition || wait.is_barrier) return wait;
 
-  // The kernel clears a word that holds a thread's id as the thread ends, and wakes it as a shared futex.
-  const auto expected = static_cast<int>(call.arguments[kExpected]);
-  if ((call.arguments[kOperation] & FUTEX_PRIVATE_FLAG) == 0 && expected > 2 && probe.is_thread(expected)) {
+  if (const int joined = primitive == Primitive::kLock ? 0 : joined_thread(call, probe)) {
     wait.kind = Activity::kChild;
-    wait.holder = expected;
+    wait.holder = joined;
     return wait;
   }
   wait.holder = lock_holder(call, probe);

@@ -67,6 +67,7 @@ void ExperimentPublisher::begin(const protocol::Pace& pace, Nanoseconds unit, Na
   ranges_in_use_ = ranges_next_;
   const Nanoseconds lag = virtual_lag(shared_, now);
   ++epoch_;
+  pace_ = pace;
   shared_.board.experiments[epoch_ % 2] = {.epoch = epoch_,
                                            .target = target_,
                                            .ranges = ranges_in_use_,
@@ -79,6 +80,8 @@ void ExperimentPublisher::begin(const protocol::Pace& pace, Nanoseconds unit, Na
 
 void ExperimentPublisher::keep_alive(Nanoseconds now, bool has_run) {
   constexpr Nanoseconds kLifetime = std::chrono::milliseconds(500);
+  // A stray write of the program's could make any pace of it, which would last until the next window.
+  if (protocol::Pace& pace = shared_.board.experiments[epoch_ % 2].pace; pace != pace_) pace = pace_;
   if (shared_.board.expiry.exchange((now + kLifetime).count()) < now.count() && has_run) ++lapses_;
 }
 

@@ -41,6 +41,7 @@ class ExperimentPublisher {
 
  private:
   protocol::Shared& shared_;
+  protocol::Pace pace_;
   std::uint64_t lapses_ = 0;
   std::uint32_t epoch_;
   std::uint32_t scope_version_;

@@ -20,10 +20,7 @@ void NearMisses::add(const symbols::LineMatch& match) {
 }
 
 void NearMisses::add(const symbols::FunctionMatch& match) {
-  constexpr std::size_t kMostSuggestions = 5;
-  for (const std::string& name : match.similar) {
-    if (names_.size() < kMostSuggestions && std::ranges::find(names_, name) == names_.end()) names_.push_back(name);
-  }
+  if (match.find_similar) name_finders_.push_back(match.find_similar);
 }
 
 std::string NearMisses::explain_line(const std::string& option, const SourceLine& place) const {
@@ -41,8 +38,15 @@ std::string NearMisses::explain_line(const std::string& option, const SourceLine
 }
 
 std::string NearMisses::explain_function(const std::string& option, const std::string& name) const {
+  constexpr std::size_t kMostSuggestions = 5;
+  std::vector<std::string> names;
+  for (const auto& find : name_finders_) {
+    for (const std::string& similar : find()) {
+      if (names.size() < kMostSuggestions && std::ranges::find(names, similar) == names.end()) names.push_back(similar);
+    }
+  }
   std::string list;
-  for (const std::string& similar : names_) list += (list.empty() ? "" : ", ") + similar;
+  for (const std::string& similar : names) list += (list.empty() ? "" : ", ") + similar;
   return option + " " + name + " names no function of the program or its libraries.\n  " +
          (list.empty() ? "If it is static or inlined, build with -g and do not strip."
                        : "Similar names: " + list + ".");

@@ -32,7 +32,7 @@ class NearMisses {
 
  private:
   std::set<int> lines_;
-  std::vector<std::string> names_;
+  std::vector<decltype(symbols::FunctionMatch::find_similar)> name_finders_;
 };
 
 /// Relative to the working folder if it lies below that.

@@ -7,6 +7,7 @@
 
 #include "libcausal/base/code_address.h"
 #include "libcausal/protocol/entry_patch.h"
+#include <functional>
 
 namespace causal::symbols {
 
@@ -19,7 +20,8 @@ struct LineMatch {
 struct FunctionMatch {
   std::vector<AddressRange> ranges;
   std::vector<std::string> names;    ///< The matching functions, named as in frames.
-  std::vector<std::string> similar;  ///< When `ranges` is empty: names that may have been meant, best first.
+  /// When `ranges` is empty, it may be set: finds names that may have been meant, best first. That takes long.
+  std::function<std::vector<std::string>()> find_similar;
   std::vector<CodeAddress> entries;  ///< Where calls enter each out-of-line copy.
   bool has_inlined_copies = false;
 };

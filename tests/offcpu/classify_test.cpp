@@ -134,6 +134,15 @@ TEST(Classify, JoinsAndWaitsNameTheChild) {
   EXPECT_EQ(classify({SYS_wait4, {~0ULL}}).holder, kPeer);
 }
 
+TEST(Classify, AJoinThatWaitsOnAStateWordNamesTheThread) {
+  std::uint64_t descriptor[200] = {};
+  const BlockedCall call{SYS_futex, {address_of(&descriptor[196]), FUTEX_WAIT_BITSET, 2}};
+  EXPECT_EQ(classify(call).kind, Activity::kCondition);
+  descriptor[90] = kPeer;
+  descriptor[91] = descriptor[92] = address_of(&descriptor[92]);
+  EXPECT_EQ(std::pair(classify(call).kind, classify(call).holder), std::pair(Activity::kChild, kPeer));
+}
+
 TEST(Classify, ARestartedCallIsKnownByWhereItSleeps) {
   EXPECT_EQ(classify({SYS_restart_syscall}).kind, Activity::kSleep);
 }

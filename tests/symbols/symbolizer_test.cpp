@@ -130,7 +130,7 @@ TEST_F(Symbols, FindsFunctionsByEveryKindOfName) {
   EXPECT_THAT(function("_Z5parsel").entries, SizeIs(1));
   EXPECT_THAT(function("other:fill").ranges, IsEmpty());
   EXPECT_THAT(function("ill").ranges, IsEmpty());
-  EXPECT_THAT(function("prase").similar, Contains("parse"));
+  EXPECT_THAT(function("prase").find_similar(), Contains("parse"));
   EXPECT_THAT(symbolizer.line_ranges(kProgram, "apes.cpp", line_of("scale")).files, IsEmpty());
 }
 

@@ -9,6 +9,9 @@
 #include "libcausal/runtime/shared_cache.h"
 #include "libcausal/runtime/stretching/outside_clients.h"
 #include "libcausal/runtime/thread.h"
+#include <charconv>
+#include <fcntl.h>
+#include <string_view>
 
 namespace causal::runtime {
 namespace {
@@ -75,6 +78,16 @@ bool is_timer(int descriptor) {
   return kernel(SYS_timerfd_gettime, descriptor, &setting) == 0;
 }
 
+/// Only its link in /proc tells an event descriptor from one for signals.
+bool is_event_counter(int descriptor) {
+  constexpr std::string_view kFolder = "/proc/thread-self/fd/";
+  char path[kFolder.size() + 12] = {};
+  std::to_chars(std::ranges::copy(kFolder, path).out, std::end(path) - 1, descriptor);
+  char link[32];
+  const long size = kernel(SYS_readlinkat, AT_FDCWD, path, link, sizeof link);
+  return std::string_view(link, std::max(0L, size)) == "anon_inode:[eventfd]";
+}
+
 FarEnd ask_kernel(int descriptor) {
   struct stat status {};
   if (kernel(SYS_fstat, descriptor, &status) != 0) return {{WaitKind::kOther, false}};
@@ -95,7 +108,7 @@ FarEnd ask_kernel(int descriptor) {
       if (is_timer(descriptor)) return {{WaitKind::kSleep, !process.settings.virtual_clock}};
       const bool is_storage = (status.st_mode & S_IFMT) != 0 && status.st_blocks + status.st_size > 0;
       if (is_storage || S_ISBLK(status.st_mode)) return {{WaitKind::kDisk, true}};
-      return {{WaitKind::kCondition, false}, as_channel(0, descriptor)};
+      return {{is_event_counter(descriptor) ? WaitKind::kPipe : WaitKind::kCondition, false}, as_channel(0, descriptor)};
   }
 }
 

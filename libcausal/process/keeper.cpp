@@ -3,6 +3,7 @@
 #include <fcntl.h>
 #include <poll.h>
 #include <sched.h>
+#include <sys/ioctl.h>
 #include <sys/prctl.h>
 #include <sys/signalfd.h>
 #include <sys/socket.h>
@@ -11,6 +12,7 @@
 
 #include <algorithm>
 #include <cerrno>
+#include <climits>
 #include <span>
 #include <string_view>
 
@@ -18,6 +20,7 @@
 #include "libcausal/base/descriptor.h"
 #include "libcausal/process/signal_matcher.h"
 #include "libcausal/process/signal_relay.h"
+#include "libcausal/protocol/family.h"
 
 namespace causal::process {
 namespace {
@@ -31,7 +34,9 @@ struct Birth {
 
 void tell_profiler(const KeeperPlan& plan, KeeperReport::Kind kind, int value,
                    std::int64_t time = monotonic_now().count(), const SentSignal& signal = {}) {
-  const KeeperReport report{kind, value, time, signal};
+  rusage ended{};
+  getrusage(RUSAGE_CHILDREN, &ended);
+  const KeeperReport report{kind, value, time, signal, protocol::cpu_time_of(ended)};
   // If the profiler is dead, the program still needs its parent.
   [[maybe_unused]] const ssize_t written = write(plan.reports, &report, sizeof report);
 }
@@ -139,9 +144,13 @@ class Vigil {
   bool reap() {
     int status = 0;
     pid_t child = 0;
-    while ((child = waitpid(-1, &status, __WALL | WNOHANG | WUNTRACED | WCONTINUED)) > 0) {
+    rusage usage{};
+    while ((child = wait4(-1, &status, __WALL | WNOHANG | WUNTRACED | WCONTINUED, &usage)) > 0) {
+      const bool has_ended = WIFEXITED(status) || WIFSIGNALED(status);
+      if (has_ended && has_room_to_spare())
+        tell_profiler(plan_, KeeperReport::Kind::kReaped, child, protocol::cpu_time_of(usage));
       if (child != first_) continue;
-      if (WIFEXITED(status) || WIFSIGNALED(status)) {
+      if (has_ended) {
         first_ = 0;
         tell_profiler(plan_, KeeperReport::Kind::kFirstEnded, status);
       } else {
@@ -149,6 +158,12 @@ class Vigil {
       }
     }
     return child == 0;
+  }
+
+  /// Orphans must not fill even the smallest pipe, or the program's status would be lost.
+  [[nodiscard]] bool has_room_to_spare() const {
+    int unread = 0;
+    return ioctl(plan_.reports, FIONREAD, &unread) == 0 && unread < PIPE_BUF / 2;
   }
 
   /// A shell watches the profiler, not the program, so a program that is suspended must take it along.

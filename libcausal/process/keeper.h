@@ -29,12 +29,13 @@ struct KeeperPlan {
 };
 
 struct KeeperReport {
-  enum class Kind : std::int32_t { kStarted, kFailed, kFirstEnded, kSignalForRest, kAllEnded };
+  enum class Kind : std::int32_t { kStarted, kFailed, kFirstEnded, kSignalForRest, kReaped, kAllEnded };
 
   Kind kind;
   std::int32_t value;  ///< A process id, an error number, a wait status, or a process group that has had `signal`.
-  std::int64_t time;
+  std::int64_t time;   ///< For `kReaped`, the CPU time that the process used.
   SentSignal signal;
+  std::int64_t cpu;  ///< Of all that have ended so far.
 };
 
 void send_signal(pid_t pid, const SentSignal& signal);

@@ -154,6 +154,8 @@ bool ProcessTree::wait(Nanoseconds longest) {
   timespec timeout{longest / std::chrono::seconds(1), (longest % std::chrono::seconds(1)).count()};
   for (pollfd ready{reports_.get(), POLLIN, 0}; is_running() && ppoll(&ready, 1, &timeout, nullptr) > 0; timeout = {}) {
     const KeeperReport report = read_report();
+    cpu_ = Nanoseconds(report.cpu);
+    if (report.kind == KeeperReport::Kind::kReaped) reaped_.push_back({report.value, Nanoseconds(report.time)});
     if (report.kind == KeeperReport::Kind::kFirstEnded) wait_status_ = report.value;
     if (report.kind == KeeperReport::Kind::kSignalForRest) signal_all_but(report.signal, report.value);
     if (report.kind == KeeperReport::Kind::kAllEnded) ended_ = Nanoseconds(report.time);

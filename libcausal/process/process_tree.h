@@ -1,6 +1,7 @@
 #pragma once
 
 #include <optional>
+#include <utility>
 #include <vector>
 
 #include "libcausal/base/descriptor.h"
@@ -9,6 +10,7 @@
 #include "libcausal/process/keeper.h"
 #include "libcausal/process/launch_options.h"
 #include "libcausal/process/preload_folder.h"
+#include "libcausal/process/reaped_process.h"
 #include "libcausal/process/signal_relay.h"
 
 namespace causal::process {
@@ -48,6 +50,9 @@ class ProcessTree {
   /// Readings of the monotonic clock.
   [[nodiscard]] Nanoseconds started() const { return started_; }
   [[nodiscard]] std::optional<Nanoseconds> ended() const { return ended_; }
+  /// Of the processes that have ended, by the kernel's count.
+  [[nodiscard]] Nanoseconds cpu() const { return cpu_; }
+  std::vector<ReapedProcess> take_reaped() { return std::exchange(reaped_, {}); }
 
  private:
   KeeperReport read_report();
@@ -61,6 +66,8 @@ class ProcessTree {
   std::optional<int> wait_status_;
   Nanoseconds started_{};
   std::optional<Nanoseconds> ended_;
+  Nanoseconds cpu_{};
+  std::vector<ReapedProcess> reaped_;
 };
 
 }  // namespace causal::process

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "libcausal/protocol/family.h"
 #include "libcausal/protocol/time.h"
 
 namespace causal::process {
@@ -28,6 +29,8 @@ bool is_sound(const protocol::RecordHeader& header) {
       return header.words == sizeof(protocol::ThreadEnd) / kWord;
     case RecordKind::kRequest:
       return header.words == sizeof(protocol::RequestSpan) / kWord;
+    case RecordKind::kFamily:
+      return header.words == sizeof(protocol::FamilyNews) / kWord;
     case RecordKind::kMapping:
     case RecordKind::kRefusedPatch:
       return header.words == 1;

@@ -92,7 +92,12 @@ Processes::Run LaunchedProcesses::run() const {
           .ended = tree_->ended(),
           .status = stopped_at_ ? 0 : tree_->status(),
           .fatal_signal = tree_->fatal_signal(),
-          .was_stopped = stopped_at_.has_value()};
+          .was_stopped = stopped_at_.has_value(),
+          .cpu = tree_->cpu()};
+}
+
+std::vector<process::ReapedProcess> LaunchedProcesses::take_reaped() {
+  return tree_ ? tree_->take_reaped() : std::vector<process::ReapedProcess>{};
 }
 
 }  // namespace causal::program

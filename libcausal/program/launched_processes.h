@@ -33,6 +33,7 @@ class LaunchedProcesses final : public Processes {
 
   [[nodiscard]] bool contains(int pid) const override { return tree_ && tree_->contains(pid); }
   [[nodiscard]] Run run() const override;
+  std::vector<process::ReapedProcess> take_reaped() override;
 
  private:
   const ProgramOptions& options_;

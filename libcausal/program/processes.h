@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "libcausal/base/units.h"
+#include "libcausal/process/reaped_process.h"
 #include "libcausal/protocol/shared.h"
 #include "libcausal/symbols/program_check.h"
 
@@ -21,6 +22,7 @@ class Processes {
     int status = 0;  ///< As a shell gives it.
     int fatal_signal = 0;
     bool was_stopped = false;  ///< By `stop`.
+    Nanoseconds cpu{};         ///< Of the launched processes that have ended.
   };
 
   virtual ~Processes() = default;
@@ -42,6 +44,8 @@ class Processes {
 
   [[nodiscard]] virtual bool contains(int pid) const = 0;
   [[nodiscard]] virtual Run run() const = 0;
+  /// Since the last call.
+  virtual std::vector<process::ReapedProcess> take_reaped() { return {}; }
 };
 
 }  // namespace causal::program

@@ -7,6 +7,7 @@
 #include "libcausal/base/error.h"
 #include "libcausal/process/proc_file.h"
 #include "libcausal/program/launched_processes.h"
+#include "libcausal/program/left_out.h"
 #include "libcausal/program/standby_processes.h"
 
 namespace causal::program {
@@ -44,6 +45,7 @@ ProfiledProgram::ProfiledProgram(const ProgramOptions& options, protocol::Mode m
   // Perf's ticks cost a thread several percent, which an experiment takes for its work. So they are the last resort.
   constexpr Nanoseconds kLongestUsefulTick = 4ms;
   if (mode != protocol::Mode::kExperiment || scheduler_tick() > kLongestUsefulTick) want_perf();
+  if (mode != protocol::Mode::kCount && !options.standby_pid) left_out_ = std::make_unique<LeftOut>(shared_);
   process::raise_open_file_limit();
   profile.command = processes_->command();
   profile.cores = processes_->cores();
@@ -58,6 +60,8 @@ ProfiledProgram::ProfiledProgram(const ProgramOptions& options, protocol::Mode m
   probes_.check(check_.all_code_is_known());
   for (const Warning& warning : std::span(profile.warnings).subspan(earlier_warnings)) control.notice(warning.message);
 }
+
+ProfiledProgram::~ProfiledProgram() = default;
 
 void ProfiledProgram::start() {
   processes_->prepare();
@@ -99,6 +103,7 @@ void ProfiledProgram::report_progress() {
   const Nanoseconds next = profile_.elapsed + kReportInterval;
   next_report_ = profile_.elapsed < ignored_until_ ? std::min(next, ignored_until_) : next;
   threads_.sweep(*processes_);
+  if (left_out_) left_out_->sweep(threads_.live());
   std::atomic<std::uint32_t>& skipped = shared_.points.requests_skipped;
   const std::uint64_t requests = std::exchange(recent_requests_, 0) * (skipped.load() + 1ULL);
   skipped.store(static_cast<std::uint32_t>(requests / kRequestsPerReport));
@@ -110,6 +115,9 @@ void ProfiledProgram::warn_of_losses() {
     return profile_.warn(
         {"the program wrote over the profiler's shared memory, so some data is missing and the rest may be wrong.\n"
          "  It may have a stray pointer: try it under AddressSanitizer."});
+  }
+  if (left_out_) {
+    for (const std::string& message : left_out_->end_run(processes_->run().cpu)) profile_.warn({message});
   }
   if (losses.records > 0)
     profile_.warn(

@@ -19,6 +19,8 @@
 
 namespace causal::program {
 
+class LeftOut;
+
 /// A program that runs with the runtime preloaded, turning into a profile: its modules, threads, points, progress,
 /// requests, samples and warnings. It can be started again and again, and time runs on from one start to the next.
 /// A launched program that still runs when this is destroyed is ended.
@@ -27,6 +29,7 @@ class ProfiledProgram {
   /// Checks what can be known before a run. Throws `Error` for what must stop it, and gives notice of the rest.
   /// `profile` and `control` must outlive this.
   ProfiledProgram(const ProgramOptions& options, protocol::Mode mode, Profile& profile, const RunControl& control);
+  ~ProfiledProgram();
 
   /// Runs the `prepare` command, then starts the program. Throws `Error` if either cannot be done.
   void start();
@@ -106,6 +109,7 @@ class ProfiledProgram {
   ProgressProbes probes_;
   ThreadRoster threads_;
   SampleIntake intake_{modules_, profile_};
+  std::unique_ptr<LeftOut> left_out_;  ///< Null unless the program is launched and sampled.
   RecordObserver record_observer_;
 
   Nanoseconds origin_{};

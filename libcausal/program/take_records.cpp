@@ -1,6 +1,7 @@
 // Hands the records in the rings to the parts that they concern.
 #include "libcausal/base/clock.h"
 #include "libcausal/process/proc_file.h"
+#include "libcausal/program/left_out.h"
 #include "libcausal/program/profiled_program.h"
 
 namespace causal::program {
@@ -44,7 +45,11 @@ void ProfiledProgram::take_records() {
       threads_.add(record.header, time, name == brief.end() ? nullptr : &name->second);
       has_seen_threads_ = true;
     }
+    if (left_out_) left_out_->take(record);
     take_thread_record(record, time);
+  }
+  for (const process::ReapedProcess& process : processes_->take_reaped()) {
+    if (left_out_) left_out_->take(process, process.pid == pid());
   }
   shared_.modules.readings_ended = reading;
 }
@@ -52,7 +57,7 @@ void ProfiledProgram::take_records() {
 void ProfiledProgram::take_thread_record(const process::Record& record, Nanoseconds time) {
   const protocol::RecordHeader& header = record.header;
   LiveThread* const thread = threads_.find(header.tid);
-  if (thread == nullptr) return;
+  if (thread == nullptr || header.kind == RecordKind::kFamily) return;
   if (header.kind == RecordKind::kUserSample || header.kind == RecordKind::kKernelSample)
     threads_.note_busy(*thread, *processes_);
   if (is_sample(header.kind)) intake_.queue(record, thread->id, time);

@@ -21,6 +21,7 @@ enum class RecordKind : std::uint8_t {
   kRequest,       ///< The payload is a `RequestSpan`.
   kMapping,       ///< The process loaded the module whose id is `value`. The payload is its load bias.
   kRefusedPatch,  ///< The process could not apply the patch whose index is `value`. The payload is its address there.
+  kFamily,        ///< The payload is a `FamilyNews`.
 };
 
 enum class WaitKind : std::uint8_t { kNone, kLock, kCondition, kDisk, kNetwork, kPipe, kSleep, kChild, kOther };

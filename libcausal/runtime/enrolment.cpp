@@ -26,7 +26,8 @@ void enrol_or_idle(Thread& thread, std::uint8_t flags, const Birth& birth) {
   const Nanos time = now();
   thread.slot = &thread.idle_slot;
   const bool is_wanted = !is_abandoned(time);
-  locals.idle_since = is_wanted ? kNever : time;  // Looking for a slot again at each call would be slow.
+  // Looking for a slot again at each call would be slow.
+  locals.idle_since = is_wanted || process.outer_parent != 0 ? kNever : time;
   locals.awaited_expiry = is_wanted && claim_slot(thread, flags, time) ? nullptr : &process.shared->board.expiry;
   locals.cheap_calls_left = 0;
   if (is_experimenting()) start_stretching(thread, birth);

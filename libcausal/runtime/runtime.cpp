@@ -8,6 +8,8 @@
 #include <cerrno>
 #include <string_view>
 
+#include "libcausal/runtime/family.h"
+#include "libcausal/runtime/loading/deep_binding.h"
 #include "libcausal/runtime/loading/libc_layout.h"
 #include "libcausal/runtime/loading/library_bindings.h"
 #include "libcausal/runtime/loading/modules.h"
@@ -27,16 +29,7 @@ namespace {
 
 void take_process_id() {
   process.pid = static_cast<int>(kernel(SYS_getpid));
-  process.shared->peers.processes.insert(process.pid);
-}
-
-void continue_in_child() {
-  take_process_id();
-  process.has_started_threads = false;
-  forget_all_timers();
-  unlock_patches_after_fork();
-  restart_thread_after_fork();
-  release_ticks();
+  if (process.outer_parent == 0) process.shared->peers.processes.insert(process.pid);
 }
 
 AddressRange range_of(const dl_find_object& object) {
@@ -67,6 +60,8 @@ void start() {
   process.settings.preload_list[sizeof process.settings.preload_list - 1] = '\0';
   process.shared = shared;
   take_process_id();
+  report_arrival();
+  note_modules_of_start();
   probe_libc_layout();
   if (process.settings.mode != protocol::Mode::kCount) install_tick_handler();
   start_first_thread();
@@ -93,7 +88,21 @@ bool ensure_started() {
   return process.shared != nullptr;
 }
 
+void continue_in_child() {
+  const bool is_first_inside = process.outer_parent == 0;
+  // A parent in another namespace has no id here.
+  if (is_first_inside && kernel(SYS_getppid) == 0) process.outer_parent = process.pid;
+  take_process_id();
+  if (process.outer_parent != 0 && is_first_inside) report_exec("");
+  process.has_started_threads = false;
+  forget_all_timers();
+  unlock_patches_after_fork();
+  restart_thread_after_fork();
+  release_ticks();
+}
+
 void send(protocol::RecordHeader header, std::span<const std::uint64_t> payload) {
+  if (process.outer_parent != 0 && header.kind != protocol::RecordKind::kFamily) return;
   header.pid = process.pid;
   header.words = payload.size();
   const unsigned first = current_core();
@@ -115,6 +124,7 @@ void await_reading() {
 /// and hear of each `dlopen` without a wrapper, which would break the search of `$ORIGIN`.
 EXPORTED void __gmon_start__() {
   if (ensure_started()) {
+    rebind_module_at(__builtin_return_address(0));
     announce_module_at(__builtin_return_address(0));
     remember_module_at(__builtin_return_address(0));
   }

@@ -21,6 +21,8 @@ struct Process {
   protocol::Settings settings;  ///< A copy, for the paths where a load counts.
   const char* preload_path;     ///< How LD_PRELOAD names this library.
   int pid;
+  /// In another PID namespace, whose ids the profiler cannot use: the last ancestor outside it. Otherwise 0.
+  int outer_parent;
   bool has_started_threads;
   Nanos scheduler_tick;
   std::uintptr_t page_size;
@@ -39,10 +41,15 @@ inline bool is_experimenting() { return process.settings.mode == protocol::Mode:
 inline bool is_own_process() { return kernel(SYS_getpid) == process.pid; }
 
 /// Whether the profiler has shown no sign of life for so long that sampling is a waste.
-inline bool is_abandoned(Nanos time) {
+inline bool is_profiler_silent(Nanos time) {
   constexpr Nanos kPatience = 10 * kSecond;  // It may be reading a large program's debug information.
   return time > process.shared->board.expiry.load(kRelaxed) + kPatience;
 }
+
+inline bool is_abandoned(Nanos time) { return process.outer_parent != 0 || is_profiler_silent(time); }
+
+/// Makes the state that a new process has copied from its parent its own.
+void continue_in_child();
 
 /// Fills in the process id and the size. A record that fits no ring is counted as lost.
 void send(protocol::RecordHeader header, std::span<const std::uint64_t> payload = {});

@@ -128,6 +128,12 @@ void* run_thread(void* prepared) {
   return start.routine(start.argument);
 }
 
+void adopt_thread() {
+  ThreadMemory* const memory = locals.thread == nullptr ? take_memory() : nullptr;
+  // The stack's size is unknown, so each page of it is checked before it is read.
+  if (memory != nullptr) begin_thread(memory, pthread_self(), 0, {.born_at = now()});
+}
+
 void start_first_thread() {
   ThreadMemory* const memory = take_memory();
   if (memory == nullptr || pthread_key_create(&end_of_thread, end_thread) != 0) return;

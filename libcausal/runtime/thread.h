@@ -107,6 +107,8 @@ void note_creation(void* prepared);
 void* run_thread(void* prepared);
 void abandon_thread(void* prepared);
 
+/// For a thread that libc has started, before it runs any of the program's code.
+void adopt_thread();
 void start_first_thread();
 void prepare_for_fork();
 void restart_thread_after_fork();

@@ -3,6 +3,7 @@
 #include <utility>
 
 #include "libcausal/runtime/enrolment.h"
+#include "libcausal/runtime/family.h"
 #include "libcausal/runtime/loading/standby_patches.h"
 #include "libcausal/runtime/sampling/held_locks.h"
 #include "libcausal/runtime/sampling/tick_signal.h"
@@ -131,7 +132,10 @@ void schedule_ticks(Thread& thread) {
     ticks.ticked_total = read_cpu_clock(kTickedTotalClock);
     ticks.ticked_user = read_cpu_clock(kTickedUserClock);
     thread.slot->ticked.store(ticks.ticked_total, kRelaxed);
-    if (!ticks.has_timer) process.shared->losses.threads.fetch_add(1, kRelaxed);
+    if (!ticks.has_timer) {
+      process.shared->losses.threads.fetch_add(1, kRelaxed);
+      report_untimed(thread.tid);
+    }
   }
   if (!ticks.has_timer) return;
   // A random start gives a thread that lives for less than a period its fair chance of a sample.

@@ -6,7 +6,9 @@
 
 #include <cstdarg>
 
+#include "libcausal/runtime/family.h"
 #include "libcausal/runtime/loading/child_environment.h"
+#include "libcausal/runtime/loading/shell_command.h"
 #include "libcausal/runtime/sampling/tick_signal.h"
 #include "libcausal/runtime/stretching/wakes.h"
 #include "libcausal/runtime/wrappers/wrapped_call.h"
@@ -18,8 +20,12 @@ using Words = char* const*;
 
 constexpr char kSpawnVersion[] = "GLIBC_2.15";
 
-/// A process that has become another user cannot read the library, and the loader would complain of it.
+std::atomic<protocol::Obstacle> last_popen_obstacle;
+
+/// A process that has become another user cannot read the library, and the loader would complain of it. One in another
+/// PID namespace has no use for it, unless it is to stand by there.
 bool is_reachable() {
+  if (process.outer_parent != 0 && !process.settings.is_standby) return false;
   return process.shared != nullptr && kernel(SYS_faccessat, AT_FDCWD, process.preload_path, R_OK) == 0;
 }
 
@@ -27,6 +33,27 @@ bool is_reachable() {
 void prepare_for_shell() {
   if (process.preload_path != nullptr && !is_reachable())
     ChildEnvironment(environ, process.preload_path, "").blank_ours();
+}
+
+bool lacks_runtime() {
+  return is_reachable() &&
+         !ChildEnvironment(environ, process.preload_path, process.settings.preload_list).is_right_already();
+}
+
+protocol::Obstacle obstacle_for_shell(bool lacks_preload) {
+  const protocol::Obstacle obstacle = obstacle_for_children();
+  return obstacle == protocol::Obstacle::kNone && lacks_preload ? protocol::Obstacle::kNoPreload : obstacle;
+}
+
+/// Calls `start` with a command that does the same, and has the runtime.
+template <class Start>
+[[gnu::always_inline]] inline auto with_runtime_in_shell(const char* command, Start start) {
+  constexpr std::size_t kMostStack = 4096;
+  prepare_for_shell();
+  if (command == nullptr || !lacks_runtime()) return start(command, false);
+  const ShellCommand preloading(command, process.settings.preload_list);
+  if (preloading.size() > kMostStack) return start(command, true);
+  return start(preloading.build(__builtin_alloca(preloading.size())), false);
 }
 
 /// Calls `start` with an environment that preloads the runtime. It is built on the stack, since a child of `vfork`
@@ -40,7 +67,7 @@ int with_runtime(Words environment, Start start) {
 }
 
 template <class Start>
-int replace_program(Words environment, Start start) {
+int replace_program(const char* program, Words environment, Start start) {
   // The next program may have no runtime, and its lack of ticks then means nothing.
   if (Thread* const thread = locals.thread; thread != nullptr && is_own_process()) {
     thread->slot->ticked.store(kNever, kRelaxed);
@@ -51,7 +78,20 @@ int replace_program(Words environment, Start start) {
       thread->vacate();
     }
   }
-  return with_runtime(environment, start);
+  report_exec(program);
+  const int result = with_runtime(environment, start);
+  report_failed_exec();
+  return result;
+}
+
+template <class Start>
+int spawn(pid_t* child, const char* program, Words environment, Start start) {
+  pid_t unasked = 0;
+  pid_t* const id = child != nullptr ? child : &unasked;
+  const Nanos asked_at = process.shared != nullptr ? now() : 0;
+  const int error = with_runtime(environment, [=](Words variables) { return start(id, variables); });
+  if (error == 0) report_spawn(*id, program, asked_at);
+  return error;
 }
 
 /// Calls `start(arguments, rest)` with the list that begins with `first` as an array.
@@ -71,19 +111,20 @@ int with_argument_array(const char* first, va_list& rest, Start start) {
 }  // namespace
 
 WRAPPER(int, execve, (const char* path, Words arguments, Words environment)) {
-  return replace_program(environment, [=](Words variables) { return real_execve(path, arguments, variables); });
+  return replace_program(path, environment, [=](Words variables) { return real_execve(path, arguments, variables); });
 }
 
 WRAPPER(int, execvpe, (const char* name, Words arguments, Words environment)) {
-  return replace_program(environment, [=](Words variables) { return real_execvpe(name, arguments, variables); });
+  return replace_program(name, environment, [=](Words variables) { return real_execvpe(name, arguments, variables); });
 }
 
 WRAPPER(int, fexecve, (int file, Words arguments, Words environment)) {
-  return replace_program(environment, [=](Words variables) { return real_fexecve(file, arguments, variables); });
+  return replace_program("a program", environment,
+                         [=](Words variables) { return real_fexecve(file, arguments, variables); });
 }
 
 WRAPPER(int, execveat, (int folder, const char* path, Words arguments, Words environment, int flags)) {
-  return replace_program(environment,
+  return replace_program(path, environment,
                          [=](Words variables) { return real_execveat(folder, path, arguments, variables, flags); });
 }
 
@@ -110,8 +151,8 @@ LIST_WRAPPER(execle, wrapper_of_execve, va_arg(rest, Words))
                      Words environment),                                                                               \
                     kSpawnVersion) {                                                                                   \
     pass_site(site_of(__builtin_return_address(0), __builtin_dwarf_cfa()));                                            \
-    return with_runtime(environment, [=](Words variables) {                                                            \
-      return real_##name(child, program, actions, attributes, arguments, variables);                                   \
+    return spawn(child, program, environment, [=](pid_t* id, Words variables) {                                        \
+      return real_##name(id, program, actions, attributes, arguments, variables);                                      \
     });                                                                                                                \
   }
 
@@ -119,31 +160,57 @@ SPAWN_WRAPPER(posix_spawn)
 SPAWN_WRAPPER(posix_spawnp)
 
 // NOLINTBEGIN(bugprone-macro-parentheses): the arguments bring their own.
-#define CHILD_WAIT_WRAPPER(name, parameters, arguments)                           \
-  WRAPPER(int, name, parameters) {                                                \
-    return around(CALL(name, .kind = WaitKind::kChild, .object = kAnyDescriptor), \
-                  [=] { return real_##name arguments; });                         \
+#define CHILD_WAIT_WRAPPER(name, parameters, arguments, reaped)                                                        \
+  WRAPPER(int, name, parameters) {                                                                                     \
+    before_reaping();                                                                                                  \
+    const int result =                                                                                                 \
+        around(CALL(name, .kind = WaitKind::kChild, .object = kAnyDescriptor), [=] { return real_##name arguments; }); \
+    if (const int pid = reaped; pid > 0) report_reaped(pid);                                                           \
+    return result;                                                                                                     \
   }
 // NOLINTEND(bugprone-macro-parentheses)
 
-CHILD_WAIT_WRAPPER(wait, (int* status), (status))
-CHILD_WAIT_WRAPPER(waitpid, (pid_t child, int* status, int options), (child, status, options))
-CHILD_WAIT_WRAPPER(wait3, (int* status, int options, void* usage), (status, options, usage))
-CHILD_WAIT_WRAPPER(wait4, (pid_t child, int* status, int options, void* usage), (child, status, options, usage))
-CHILD_WAIT_WRAPPER(waitid, (int kind, id_t child, siginfo_t* info, int options), (kind, child, info, options))
+CHILD_WAIT_WRAPPER(wait, (int* status), (status), result)
+CHILD_WAIT_WRAPPER(waitpid, (pid_t child, int* status, int options), (child, status, options), result)
+CHILD_WAIT_WRAPPER(wait3, (int* status, int options, void* usage), (status, options, usage), result)
+CHILD_WAIT_WRAPPER(wait4, (pid_t child, int* status, int options, void* usage), (child, status, options, usage), result)
+CHILD_WAIT_WRAPPER(waitid, (int kind, id_t child, siginfo_t* info, int options), (kind, child, info, options),
+                   result == 0 && info != nullptr ? info->si_pid : 0)
 
 WRAPPER(int, system, (const char* command)) {
-  prepare_for_shell();
-  return around(CALL(system, .kind = WaitKind::kChild, .object = kAnyDescriptor), [=] { return real_system(command); });
+  const Call call = CALL(system, .kind = WaitKind::kChild, .object = kAnyDescriptor);
+  // `around` needs a frame of a fixed size.
+  return with_runtime_in_shell(
+      command, [&](const char* line, bool lacks_preload) __attribute__((noinline)) {
+        before_reaping();
+        const int status = around(call, [=] { return real_system(line); });
+        report_reaped(0, obstacle_for_shell(lacks_preload));
+        return status;
+      });
 }
 
 WRAPPER(void*, popen, (const char* command, const char* mode)) {
-  prepare_for_shell();
-  return real_popen(command, mode);
+  return with_runtime_in_shell(command, [=](const char* line, bool lacks_preload) {
+    last_popen_obstacle.store(obstacle_for_shell(lacks_preload), kRelaxed);
+    return real_popen(line, mode);
+  });
 }
 
 WRAPPER(int, pclose, (void* stream)) {
-  return around(CALL(pclose, .kind = WaitKind::kChild, .object = kAnyDescriptor), [=] { return real_pclose(stream); });
+  before_reaping();
+  const int status =
+      around(CALL(pclose, .kind = WaitKind::kChild, .object = kAnyDescriptor), [=] { return real_pclose(stream); });
+  report_reaped(0, last_popen_obstacle.load(kRelaxed));
+  return status;
+}
+
+/// Its commands lie within the words, where they cannot be rewritten.
+WRAPPER(int, wordexp, (const char* words, void* result, int flags)) {
+  prepare_for_shell();
+  before_reaping();
+  const int error = real_wordexp(words, result, flags);
+  report_reaped(0, obstacle_for_shell(lacks_runtime()));
+  return error;
 }
 
 WRAPPER(void, _exit, (int status)) {

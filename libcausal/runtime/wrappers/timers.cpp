@@ -7,6 +7,7 @@
 #include "libcausal/runtime/runtime.h"
 #include "libcausal/runtime/sampling/tick_signal.h"
 #include "libcausal/runtime/stretching/virtual_timers.h"
+#include "libcausal/runtime/wrappers/notifications.h"
 #include "libcausal/runtime/wrappers/wrapper.h"
 
 namespace causal::runtime {
@@ -43,7 +44,8 @@ WRAPPER(int, timerfd_gettime, (int descriptor, itimerspec* present)) {
 }
 
 VERSIONED_WRAPPER(int, timer_create, (clockid_t clock, sigevent* event, timer_t* timer), kTimerVersion) {
-  const int result = real_timer_create(clock, event, timer);
+  sigevent copy;
+  const int result = real_timer_create(clock, with_profiled_callback(event, copy), timer);
   if (event != nullptr && event->sigev_notify == SIGEV_THREAD) retake_tick_signal();
   const bool names_signal = event != nullptr && (event->sigev_notify & ~SIGEV_THREAD_ID) == SIGEV_SIGNAL;
   if (result == 0) follow_timer(posix_timer(*timer), clock, names_signal ? event->sigev_signo : SIGALRM);

@@ -64,6 +64,7 @@ struct ThreadEnd {
   std::uint64_t major_faults;
   std::uint64_t voluntary_switches;
   std::uint64_t involuntary_switches;
+  std::int64_t process_cpu;  ///< With `kProcessExits`: of all threads, and of what ended ones used on their way out.
 };
 
 /// A request that ended at the record's time, on the record's thread.

@@ -75,6 +75,7 @@ void send_totals(const Thread& thread, std::uint8_t flags) {
       .major_faults = static_cast<std::uint64_t>(usage.ru_majflt),
       .voluntary_switches = static_cast<std::uint64_t>(usage.ru_nvcsw),
       .involuntary_switches = static_cast<std::uint64_t>(usage.ru_nivcsw),
+      .process_cpu = (flags & protocol::kProcessExits) != 0 ? read_cpu_clock(CLOCK_PROCESS_CPUTIME_ID) : 0,
   };
   kernel(SYS_prctl, PR_GET_NAME, totals.name);
   send_struct({.kind = protocol::RecordKind::kThreadEnd, .flags = flags, .tid = thread.tid, .time = now()}, totals);

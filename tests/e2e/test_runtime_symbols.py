@@ -5,7 +5,16 @@ import subprocess
 
 import pytest
 
-DATA = {"environ", "__environ", "_r_debug", "__libc_stack_end", "__rseq_offset", "stdin", "stdout", "_GLOBAL_OFFSET_TABLE_"}
+DATA = {
+    "environ",
+    "__environ",
+    "_r_debug",
+    "__libc_stack_end",
+    "__rseq_offset",
+    "stdin",
+    "stdout",
+    "_GLOBAL_OFFSET_TABLE_",
+}
 OWN_COPIES = {"memcpy", "memmove", "memset", "memcmp", "strlen"}
 SIGNAL_SAFE = {"_dl_find_object", "__errno_location", "getauxval", "pthread_self"}
 AT_START_OR_IN_WRAPPERS = {

@@ -52,7 +52,9 @@ def test_experiments_can_be_repeated_and_leave_the_code_as_it_was(causal, start,
     options = ["--progress", "finish_unit", "--no-perf", "--line", line_of("service.c", "the slow step")]
     for _ in range(2):
         before = service.ask()[2]
-        (point,) = experiment(causal, service, *options, "--speedup", 50, "--max-slowdown", 100, duration="2s")["points"]
+        (point,) = experiment(causal, service, *options, "--speedup", 50, "--max-slowdown", 100, duration="2s")[
+            "points"
+        ]
         assert 0 < point["visits"] <= service.ask()[2] - before
         assert 30 < point["targets"][0]["curve"][0]["gain"] < 70
         service.await_code("unchanged")

@@ -87,6 +87,8 @@ class LaunchedSampler {
  private:
   void take(const process::Record& record, const program::LiveThread& thread) {
     const Nanoseconds time = Nanoseconds(record.header.time) - program_.origin();
+    if (record.header.kind == protocol::RecordKind::kThreadEnd)
+      unseen_.note_clock(thread.pid, Nanoseconds(record.as<protocol::ThreadEnd>().process_cpu));
     ThreadWatch* watch = sampler_.find(thread.tid);
     if (watch != nullptr) watch->rebind(thread.id, thread.slot);
     switch (record.header.kind) {

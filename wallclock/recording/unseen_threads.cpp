@@ -22,7 +22,11 @@ Nanoseconds process_cpu_time(int pid) {
 UnseenThreads::UnseenThreads(Profile& profile, int pid, bool is_new)
     : profile_(profile), pid_(pid), at_start_(is_new ? Nanoseconds{} : process_cpu_time(pid)) {}
 
-void UnseenThreads::read_clock() { total_ = std::max(total_, process_cpu_time(pid_) - at_start_); }
+void UnseenThreads::read_clock() { note_clock(pid_, process_cpu_time(pid_)); }
+
+void UnseenThreads::note_clock(int pid, Nanoseconds reading) {
+  if (pid == pid_) total_ = std::max(total_, reading - at_start_);
+}
 
 void UnseenThreads::count_seen(std::size_t first_usage) {
   read_clock();

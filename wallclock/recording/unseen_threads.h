@@ -13,6 +13,8 @@ class UnseenThreads {
 
   /// The clock goes with the process, so read it whenever threads may have ended.
   void read_clock();
+  /// One that some process took itself, as it ended.
+  void note_clock(int pid, Nanoseconds reading);
   /// Takes note of the profile's usage from that index on.
   void count_seen(std::size_t first_usage);
   /// Adds an entry for the difference, if it is notable.

@@ -1,10 +1,9 @@
 #include "libcausal/program/progress_probes.h"
 
 #include <algorithm>
-#include <filesystem>
 
 #include "libcausal/base/error.h"
-#include "libcausal/process/proc_file.h"
+#include "libcausal/process/task_list.h"
 
 namespace causal::program {
 
@@ -116,9 +115,7 @@ bool ProgressProbes::has_breakpoints_in(ModuleId module) const {
 bool ProgressProbes::watch_address(Probe& probe, int pid, std::uint64_t address) {
   if (!watched_.emplace(pid, address).second) return true;
   bool is_watched = false;
-  std::error_code ignored;
-  for (const auto& task : std::filesystem::directory_iterator(process::process_folder(pid) + "task", ignored))
-    is_watched = probe.counter.watch(std::stoi(task.path().filename()), address) || is_watched;
+  for (const int tid : process::list_tasks(pid)) is_watched = probe.counter.watch(tid, address) || is_watched;
   return is_watched;
 }
 

@@ -1,5 +1,6 @@
 #include "libcausal/unwind/rule_from_code.h"
 
+#include "libcausal/unwind/aarch64_exit_search.h"
 #include "libcausal/unwind/x86_64_machine.h"
 
 namespace causal::unwind {
@@ -100,7 +101,7 @@ class ExitSearch {
 
 Rule rule_from_code(const CodeReader& code, std::uint64_t pc) { return ExitSearch(code, pc).search(); }
 #else
-Rule rule_from_code(const CodeReader& /*code*/, std::uint64_t /*pc*/) { return {}; }
+Rule rule_from_code(const CodeReader& code, std::uint64_t pc) { return aarch64::rule_at_exit(code, pc); }
 #endif
 
 }  // namespace causal::unwind

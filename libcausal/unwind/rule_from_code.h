@@ -7,7 +7,7 @@
 
 namespace causal::unwind {
 
-/// The rule for a frame that goes on at `pc`. `Kind::kNone` if no way out is found, and on all but x86-64.
+/// The rule for a frame that goes on at `pc`. `Kind::kNone` if no way out is found.
 /// Past a call that never returns it can be wrong, so trust it only if it leads to an address that follows a call.
 Rule rule_from_code(const CodeReader& code, std::uint64_t pc);
 

@@ -7,6 +7,7 @@
 
 #include "libcausal/base/error.h"
 #include "libcausal/process/process_memory.h"
+#include "libcausal/process/task_list.h"
 #include "libcausal/process/task_text.h"
 #include "wallclock/sampler/thread_probe.h"
 
@@ -60,7 +61,7 @@ int check_attachable(int id) {
   if (status.empty()) throw Error("there is no process " + name + ".\n  `pidof NAME` finds a program's id.");
   const int pid = static_cast<int>(process::keyed_number(status, "Tgid:"));
   if (pid == getpid()) throw Error("process " + name + " is the profiler itself.\n  Give the id of another process.");
-  for (const int tid : threads_of(pid)) {
+  for (const int tid : process::list_tasks(pid)) {
     const std::optional<process::TaskStat> stat =
         process::parse_stat(process::read_whole(process::task_folder(pid, tid) + "stat"));
     if (!stat || stat->has_ended()) continue;

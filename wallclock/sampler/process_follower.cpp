@@ -4,6 +4,8 @@
 
 #include <algorithm>
 
+#include "libcausal/process/task_list.h"
+
 namespace causal::wallclock {
 namespace {
 
@@ -42,13 +44,13 @@ void ProcessFollower::adopt_children(const MeteredThread& parent) {
 
 void ProcessFollower::scan_threads(bool are_new) {
   for (const int pid : processes_) {
-    if (count_threads(pid) > sampler_.thread_count(pid)) list_threads(pid, are_new);
+    if (process::count_tasks(pid) > sampler_.thread_count(pid)) list_threads(pid, are_new);
   }
   std::erase_if(processes_, [&](int pid) { return sampler_.thread_count(pid) == 0 && !unannounced_.contains(pid); });
 }
 
 void ProcessFollower::list_threads(int pid, bool are_new) {
-  for (const int tid : threads_of(pid)) {
+  for (const int tid : process::list_tasks(pid)) {
     if (sampler_.find(tid) != nullptr) continue;
     const std::optional<process::TaskStat> stat =
         process::parse_stat(process::read_whole(process::task_folder(pid, tid) + "stat"));

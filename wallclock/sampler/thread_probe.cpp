@@ -7,6 +7,7 @@
 #include <filesystem>
 
 #include "libcausal/base/clock.h"
+#include "libcausal/process/task_list.h"
 #include "libcausal/process/task_text.h"
 
 namespace causal::wallclock {
@@ -88,7 +89,7 @@ int ThreadProbe::socket_in_own_event_sets() {
   // A program makes its sets before it opens files by the thousand.
   constexpr int kDescriptorsToSearch = 64;
   const Nanoseconds now = monotonic_now();
-  if (now < next_search_ || count_threads(pid_) != 1) return -1;
+  if (now < next_search_ || process::count_tasks(pid_) != 1) return -1;
   next_search_ = now + kShelfLife;
   for (int number = 0; number < kDescriptorsToSearch; ++number) {
     if (descriptor_kind(number) != offcpu::DescriptorKind::kEvents) continue;
@@ -131,23 +132,6 @@ std::vector<int> children_of(const std::string& task_folder) {
     if (const int child = process::leading_number<int>(process::take_token(rest)); child > 0) children.push_back(child);
   }
   return children;
-}
-
-std::size_t count_threads(int pid) {
-  struct stat status {};
-  return stat((process::process_folder(pid) + "task").c_str(), &status) == 0 && status.st_nlink > 2
-             ? status.st_nlink - 2
-             : 0;
-}
-
-std::vector<int> threads_of(int pid) {
-  std::vector<int> tids;
-  std::error_code error;
-  for (std::filesystem::directory_iterator entry(process::process_folder(pid) + "task", error), end;
-       !error && entry != end; entry.increment(error)) {
-    tids.push_back(process::leading_number<int>(entry->path().filename().native()));
-  }
-  return tids;
 }
 
 std::optional<offcpu::BlockedCall> parse_blocked_call(std::string_view text) {

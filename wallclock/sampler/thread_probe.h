@@ -61,10 +61,6 @@ class ThreadProbe final : public offcpu::WaitProbe {
 std::vector<int> children_of(const std::string& task_folder);
 
 /// The ids of a process's threads; none if it is gone.
-std::vector<int> threads_of(int pid);
-/// Far cheaper than listing them.
-std::size_t count_threads(int pid);
-
 /// From /proc/PID/task/TID/syscall. Nothing for a thread that is running or runnable.
 std::optional<offcpu::BlockedCall> parse_blocked_call(std::string_view text);
 

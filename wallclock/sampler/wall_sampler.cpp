@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "libcausal/base/clock.h"
+#include "libcausal/process/task_list.h"
 
 namespace causal::wallclock {
 namespace {
@@ -87,7 +88,8 @@ Nanoseconds WallSampler::silent_end(ThreadWatch& watch) {
   const int pid = watch.thread().metered.pid;
   const offcpu::Block* block = watch.timeline().open_block();
   const Nanoseconds alive_at = processes_[pid].alive_at;
-  if (block == nullptr || alive_at <= watch.seen_at() || (watch.thread().slot == nullptr && count_threads(pid) > 1)) {
+  if (block == nullptr || alive_at <= watch.seen_at() ||
+      (watch.thread().slot == nullptr && process::count_tasks(pid) > 1)) {
     return watch.seen_at();
   }
   watch.timeline().saw_unchanged(alive_at, block->wait.holder);

@@ -17,13 +17,8 @@ SharedCache<CodeFacts, 8192> facts_by_pc;
 void await_answer(ModuleId id) {
   constexpr Nanos kPollInterval = 100 * kMicrosecond;
   const protocol::ModuleBoard& board = process.shared->modules;
-  std::atomic_thread_fence(std::memory_order_seq_cst);
-  const std::uint64_t missed_reading = board.readings_begun.load();
-  const auto is_answered = [&] {
-    return board.answered[id - 1].load() &&
-           (!board.has_breakpoints[id - 1].load() || board.readings_ended.load() > missed_reading);
-  };
-  while (!is_answered() && !is_abandoned(now())) sleep_for(kPollInterval);
+  while (!board.answered[id - 1].load() && !is_abandoned(now())) sleep_for(kPollInterval);
+  if (board.has_breakpoints[id - 1].load()) await_reading();
 }
 
 void announce(const link_map& module, ModuleId id) {

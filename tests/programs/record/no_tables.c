@@ -1,4 +1,5 @@
 /* no_tables SECONDS: works in assembly that has no unwind table, and that uses the frame pointer for its own ends. */
+// flags: -D_GNU_SOURCE
 #include "work.h"
 
 __asm__(

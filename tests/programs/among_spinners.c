@@ -1,8 +1,6 @@
 /* among_spinners HABIT [await]: yields so often that it gets fine ticks, and then has a habit that those could break.
  * With `await` it begins only once they have. */
 #define _GNU_SOURCE
-#include <fcntl.h>
-#include <poll.h>
 #include <sched.h>
 #include <spawn.h>
 #include <sys/prctl.h>
@@ -21,15 +19,12 @@ static void work(void) {
 
 /* No wrapper sees these calls, and each would fail or be cut short by a signal. */
 static void make_bare_calls(void) {
-  static char zeros[1 << 20];
-  static int source;
-  if (source == 0) source = open("/dev/zero", O_RDONLY);
+  static char noise[1 << 18];
   const struct timespec nap = {0, 300000};
-  CHECK(syscall(SYS_nanosleep, &nap, NULL) == 0);
+  const unsigned long no_signals = 0;
+  CHECK(syscall(SYS_rt_sigtimedwait, &no_signals, NULL, &nap, sizeof no_signals) == -1 && errno == EAGAIN);
   work();
-  CHECK(syscall(SYS_ppoll, NULL, 0, &(struct timespec){0, 300000}, NULL, 8) == 0);
-  work();
-  CHECK(syscall(SYS_read, source, zeros, sizeof zeros) == sizeof zeros);
+  CHECK(syscall(SYS_getrandom, noise, sizeof noise, 0) == sizeof noise);
 }
 
 static void check_that_all_is_blocked(void) {

@@ -18,6 +18,7 @@ int main(int count, char** arguments) {
   printf("%d %d\n", getpid(), getppid());
   struct signalfd_siginfo got;
   while (poll(sources, 2, -1) > 0 && sources[0].revents != 0 && read(sources[0].fd, &got, sizeof got) > 0) {
-    printf("%u %d\n", got.ssi_signo, got.ssi_code == SI_QUEUE ? got.ssi_int : 0);
+    /* With no reader, each line would bring a SIGPIPE to tell of. */
+    if (printf("%u %d\n", got.ssi_signo, got.ssi_code == SI_QUEUE ? got.ssi_int : 0) < 0) return 1;
   }
 }

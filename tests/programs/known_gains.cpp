@@ -99,7 +99,8 @@ void unseen_wait() {
   repeat_in_thread([] {
     WORK(1000);  // beside the unseen wait
     const timespec time{0, 3'000'000};
-    syscall(SYS_nanosleep, &time, nullptr);
+    const std::uint64_t no_signals = 0;
+    syscall(SYS_rt_sigtimedwait, &no_signals, nullptr, &time, sizeof no_signals);
     CAUSAL_PROGRESS_NAMED("unit");
   });
 }

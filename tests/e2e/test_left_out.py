@@ -56,6 +56,11 @@ def test_thread_of_a_deeply_bound_library_is_profiled(causal, build, program, wa
     assert_half_is_elsewhere(causal)
 
 
+def test_deeply_bound_library_keeps_what_its_own_dependency_defines(causal, build, program):
+    library = build("thread_library.c", build("own_pthread_create.c", "-w"))
+    assert causal(*RECORD, "--", program, "deep_lazy", library).stdout == "its own\n"
+
+
 @pytest.mark.parametrize("way", ["brief", "exec", "system"])
 def test_static_child_is_named(causal, program, static, way):
     assert_half_is_missed(missed(causal, program, way, static), "frozen: statically linked")

@@ -1,7 +1,8 @@
 #include "libcausal/program/left_out.h"
 
+#include <algorithm>
 #include <cstring>
-#include <ranges>
+#include <span>
 
 #include "libcausal/process/proc_file.h"
 #include "libcausal/process/task_list.h"
@@ -149,7 +150,7 @@ void LeftOut::read_threads(int pid, const std::map<int, LiveThread>& threads) {
   std::vector<int> suspects;
   std::ranges::copy_if(listed, std::back_inserter(suspects),
                        [&](int tid) { return !threads.contains(tid) || threads_.contains(tid); });
-  for (const int tid : suspects | std::views::take(kThreadsPerSweep)) {
+  for (const int tid : std::span(suspects).first(std::min(suspects.size(), kThreadsPerSweep))) {
     const std::optional<process::TaskStat> stat = read_stat(process::task_folder(pid, tid));
     if (!stat || stat->is_ring_worker() || stat->has_ended()) continue;
     const Obstacle obstacle = shared_.losses.threads > 0 ? Obstacle::kMemoryLimit : Obstacle::kNone;

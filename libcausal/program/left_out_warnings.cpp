@@ -2,7 +2,7 @@
 
 #include <algorithm>
 #include <filesystem>
-#include <ranges>
+#include <span>
 
 #include "libcausal/base/figures.h"
 #include "libcausal/symbols/program_check.h"
@@ -71,7 +71,8 @@ std::string list_of(const std::map<std::string, Nanoseconds>& by_name) {
   std::vector<std::pair<std::string, Nanoseconds>> names(by_name.begin(), by_name.end());
   std::ranges::stable_sort(names, std::greater{}, [](const auto& entry) { return entry.second; });
   std::string list;
-  for (const auto& [name, cpu] : names | std::views::take(kMostNames)) list += (list.empty() ? "" : ", ") + name;
+  for (const auto& [name, cpu] : std::span(names).first(std::min(names.size(), kMostNames)))
+    list += (list.empty() ? "" : ", ") + name;
   return names.size() > kMostNames ? list + " and " + std::to_string(names.size() - kMostNames) + " more" : list;
 }
 

@@ -4,9 +4,9 @@
 #include <pthread.h>
 
 #include <algorithm>
+#include <array>
 #include <cstddef>
 #include <string_view>
-#include <array>
 
 namespace causal::offcpu {
 namespace {

@@ -1,13 +1,13 @@
 // What a search of one module for a line or a function finds. All ranges hold code addresses, sorted and merged.
 #pragma once
 
+#include <functional>
 #include <optional>
 #include <string>
 #include <vector>
 
 #include "libcausal/base/code_address.h"
 #include "libcausal/protocol/entry_patch.h"
-#include <functional>
 
 namespace causal::symbols {
 
@@ -19,7 +19,7 @@ struct LineMatch {
 
 struct FunctionMatch {
   std::vector<AddressRange> ranges;
-  std::vector<std::string> names;    ///< The matching functions, named as in frames.
+  std::vector<std::string> names;  ///< The matching functions, named as in frames.
   /// When `ranges` is empty, it may be set: finds names that may have been meant, best first. That takes long.
   std::function<std::vector<std::string>()> find_similar;
   std::vector<CodeAddress> entries;  ///< Where calls enter each out-of-line copy.

@@ -139,7 +139,8 @@ FunctionMatch find_function(Module& module, std::string_view name) {
   }
   match.names.assign(names.begin(), names.end());
   match.entries.assign(entries.begin(), entries.end());
-  if (match.ranges.empty() && !module.is_system()) match.find_similar = [&module, query = NameQuery(name)] { return query.similar(all_function_names(module)); };
+  if (match.ranges.empty() && !module.is_system())
+    match.find_similar = [&module, query = NameQuery(name)] { return query.similar(all_function_names(module)); };
   return match;
 }
 

@@ -1,17 +1,18 @@
 #include "libcausal/runtime/stretching/descriptors.h"
 
+#include <fcntl.h>
 #include <netinet/in.h>
 #include <sys/socket.h>
 #include <sys/stat.h>
 #include <sys/timerfd.h>
 
+#include <charconv>
+#include <string_view>
+
 #include "libcausal/runtime/runtime.h"
 #include "libcausal/runtime/shared_cache.h"
 #include "libcausal/runtime/stretching/outside_clients.h"
 #include "libcausal/runtime/thread.h"
-#include <charconv>
-#include <fcntl.h>
-#include <string_view>
 
 namespace causal::runtime {
 namespace {
@@ -108,7 +109,8 @@ FarEnd ask_kernel(int descriptor) {
       if (is_timer(descriptor)) return {{WaitKind::kSleep, !process.settings.virtual_clock}};
       const bool is_storage = (status.st_mode & S_IFMT) != 0 && status.st_blocks + status.st_size > 0;
       if (is_storage || S_ISBLK(status.st_mode)) return {{WaitKind::kDisk, true}};
-      return {{is_event_counter(descriptor) ? WaitKind::kPipe : WaitKind::kCondition, false}, as_channel(0, descriptor)};
+      return {{is_event_counter(descriptor) ? WaitKind::kPipe : WaitKind::kCondition, false},
+              as_channel(0, descriptor)};
   }
 }
 

@@ -3,6 +3,8 @@
 #include <dlfcn.h>
 #include <pthread.h>
 
+#include <iterator>
+
 #include "libcausal/runtime/system.h"
 
 namespace causal::runtime {

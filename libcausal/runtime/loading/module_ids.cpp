@@ -6,6 +6,7 @@
 #include <sys/auxv.h>
 #include <sys/stat.h>
 
+#include <iterator>
 #include <string_view>
 
 #include "libcausal/protocol/module_news.h"

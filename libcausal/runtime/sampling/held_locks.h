@@ -1,6 +1,8 @@
 // Which locks a thread holds, so that all that is done under one lock can be a target.
 #pragma once
 
+#include <iterator>
+
 #include "libcausal/runtime/thread.h"
 
 namespace causal::runtime {

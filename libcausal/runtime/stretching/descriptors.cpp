@@ -7,6 +7,7 @@
 #include <sys/timerfd.h>
 
 #include <charconv>
+#include <iterator>
 #include <string_view>
 
 #include "libcausal/runtime/runtime.h"

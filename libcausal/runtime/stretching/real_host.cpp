@@ -3,6 +3,7 @@
 #include <fcntl.h>
 #include <sys/resource.h>
 
+#include <iterator>
 #include <utility>
 
 #include "libcausal/runtime/sampling/fine_timer.h"

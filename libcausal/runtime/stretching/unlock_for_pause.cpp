@@ -1,5 +1,7 @@
 #include "libcausal/runtime/stretching/unlock_for_pause.h"
 
+#include <iterator>
+
 #include "libcausal/runtime/loading/libc_layout.h"
 #include "libcausal/runtime/stretching/wakes.h"
 

@@ -4,6 +4,7 @@
 
 #include <cerrno>
 #include <csignal>
+#include <iterator>
 
 #include "libcausal/runtime/stretching/virtual_clock.h"
 

@@ -4,6 +4,7 @@ import ctypes
 import os
 import re
 import resource
+import shutil
 import signal
 import subprocess
 import time
@@ -116,6 +117,8 @@ def test_a_refusal_names_its_cause(causal, build):
 
 @pytest.mark.parametrize("flags", [[], ["-O0"], ["-static"], ["-fuse-ld=gold", "-no-pie"]])
 def test_stacks_shows_a_deadlock_and_recovers_frame_pointers(causal, build, flags):
+    if "-fuse-ld=gold" in flags and not shutil.which("ld.gold"):
+        pytest.skip("binutils no longer brings gold")
     with running(build("record/deadlock.c", *flags)) as program:
         text = causal("stacks", program.pid).stdout
     forwards = next(part for part in text.split("\n\n") if re.match(r'Thread \d+ "forwards"', part))

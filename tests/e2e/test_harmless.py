@@ -207,3 +207,15 @@ def test_children_are_followed_after_the_temporary_folder_is_cleaned(causal, bui
     command = ["sh", "-c", 'rm -rf tmp/*; "$0"; true', build("masks.c")]
     causal("run", "--", *command, env={**os.environ, "TMPDIR": str(tmp_path / "tmp")})
     assert any("in_the_open" in stack for stack in causal.folded("--view", "cpu", "profile.causal"))
+
+
+def test_a_function_is_counted_where_code_may_not_be_changed(causal, build):
+    def deny_write_execute():
+        pr_set_mdwe, refuse_exec_gain = 65, 1
+        ctypes.CDLL(None).prctl(pr_set_mdwe, *map(ctypes.c_ulong, (refuse_exec_gain, 0, 0, 0)))
+
+    causal("record", "--progress", "finish_unit", "--", build("unmarked_units.c"), 50, preexec_fn=deny_write_execute)
+    report = causal.report()
+    if any("no hardware breakpoint" in warning for warning in report["warnings"]):
+        pytest.skip("perf events are forbidden here")
+    assert report["points"][0]["visits"] == 50

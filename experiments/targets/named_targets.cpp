@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <boost/algorithm/string/case_conv.hpp>
+#include <utility>
 
 #include "libcausal/base/error.h"
 
@@ -83,6 +84,11 @@ void NamedTargets::update() {
       const ModuleId module = modules_.ids()[entry.modules_seen];
       // The system's libraries can have much debug information, and are not what a name that was found means.
       if (entry.clause.code.empty() || modules_.is_own(module)) seek(entry, module);
+    }
+    for (const auto& language : modules_.symbolizer().languages()) {
+      const std::uint64_t revision = language->refresh();
+      if (!is_class && std::exchange(entry.revisions_seen[language->module()], revision) != revision)
+        seek(entry, language->module());
     }
     if (!entry.id && (is_class || !entry.clause.code.empty())) entry.id = intern_target(profile_, entry.target);
   }

@@ -37,10 +37,11 @@ class NamedTargets {
     process::TargetClause clause;
     program::NearMisses misses;
     std::size_t modules_seen = 0;
-    std::optional<TargetId> id;  ///< Once it is found.
-    std::size_t copies = 0;      ///< The other files or functions that the name fits too.
-    Nanoseconds time{};          ///< In samples that can be sped up.
-    Nanoseconds peer_wait{};     ///< In waits for other threads, which cannot.
+    std::map<ModuleId, std::uint64_t> revisions_seen;  ///< Of each language.
+    std::optional<TargetId> id;                        ///< Once it is found.
+    std::size_t copies = 0;                            ///< The other files or functions that the name fits too.
+    Nanoseconds time{};                                ///< In samples that can be sped up.
+    Nanoseconds peer_wait{};                           ///< In waits for other threads, which cannot.
 
     [[nodiscard]] bool was_sampled() const { return time + peer_wait > Nanoseconds{}; }
   };
@@ -49,7 +50,7 @@ class NamedTargets {
 
   /// Returns the indexes of their entries. Throws `Error` for a name of the wrong form.
   std::vector<std::size_t> add(const TargetNames& names);
-  /// Looks in modules that are new.
+  /// Looks in modules and code that are new.
   void update();
   void count(const process::Record& record, const std::string& thread_name);
 

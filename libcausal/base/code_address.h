@@ -10,6 +10,8 @@ using ModuleId = std::uint32_t;
 
 /// Code outside every ELF file, such as a JIT's. Its offset is the address in its own process.
 constexpr ModuleId kNoModule = 0;
+/// Languages number their modules from here, above those of files.
+constexpr ModuleId kFirstLanguageModule = 0xff00;
 constexpr int kOffsetBits = 48;
 
 constexpr std::uint64_t offset_of(CodeAddress address) { return address & ((1ULL << kOffsetBits) - 1); }

@@ -10,6 +10,7 @@ namespace causal::inline profile {
 inline constexpr std::string_view kWaitClass = "waits:";
 inline constexpr std::string_view kDiskWaits = "waits:disk";
 inline constexpr std::string_view kThreadClass = "thread:";
+inline constexpr std::string_view kProcessClass = "process:";
 inline constexpr std::string_view kLockClass = "lock:";
 
 inline bool matches_thread(const std::string& glob, const std::string& name) {

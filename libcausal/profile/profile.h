@@ -47,6 +47,7 @@ struct Profile {
   // Tables: entries are only ever added, except that a thread may be renamed.
   StackTable stacks;
   std::vector<ModuleInfo> modules;
+  std::vector<Process> processes;
   std::vector<Thread> threads;
   std::vector<Point> points;
   std::vector<Target> targets;
@@ -54,6 +55,7 @@ struct Profile {
 
   // Events: a writer takes them away as it stores them, so that a long run needs no more memory than a short one.
   std::vector<Sample> samples;
+  std::vector<Wake> wakes;
   std::vector<Usage> usage;
   std::vector<Progress> progress;
   std::vector<Request> requests;

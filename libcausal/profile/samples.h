@@ -4,19 +4,31 @@
 #include <cstdint>
 #include <optional>
 #include <string>
+#include <vector>
 
 #include "libcausal/base/units.h"
 #include "libcausal/profile/stacks.h"
 
 namespace causal::inline profile {
 
-using ThreadId = std::uint32_t;  ///< An index into `Profile::threads`.
-using PointId = std::uint32_t;   ///< An index into `Profile::points`.
+using ThreadId = std::uint32_t;   ///< An index into `Profile::threads`.
+using PointId = std::uint32_t;    ///< An index into `Profile::points`.
+using ProcessId = std::uint32_t;  ///< An index into `Profile::processes`.
+
+/// A process, for as long as it has one command line.
+struct Process {
+  int pid = 0;
+  int parent_pid = 0;
+  std::vector<std::string> command;  ///< Less whatever looks like a secret.
+
+  friend bool operator==(const Process&, const Process&) = default;
+};
 
 struct Thread {
   int pid = 0;
   int tid = 0;
   std::string name;
+  std::optional<ProcessId> process;
 };
 
 /// What one thread used in the interval that ends at `time`. Intervals add up. Inserted delays are left out.
@@ -68,10 +80,15 @@ enum class Activity : std::uint8_t {
   kPageFault,
   kOtherWait,
   kAllocation,
+  kInterpreterLock,  ///< Such as Python's GIL.
 };
+constexpr Activity kLastActivity = Activity::kInterpreterLock;
 
 constexpr bool is_on_cpu(Activity activity) { return activity <= Activity::kKernel; }
 constexpr bool is_off_cpu(Activity activity) { return !is_on_cpu(activity) && activity != Activity::kAllocation; }
+constexpr bool is_lock(Activity activity) {
+  return activity == Activity::kLock || activity == Activity::kInterpreterLock;
+}
 constexpr bool is_blocked(Activity activity) { return is_off_cpu(activity) && activity != Activity::kRunQueue; }
 
 /// What the holder or waker was doing during a wait.
@@ -105,6 +122,26 @@ struct Sample {
 Doubt doubt_of(const Sample& sample);
 /// Intervals stay as they would be with the two apart.
 void add_to(Sample& sum, const Sample& more);
+
+/// What let a thread go on.
+enum class Release : std::uint8_t {
+  kUnknown,
+  kWaker,    ///< A call of `waker`, or its end.
+  kCreator,  ///< The thread is new, and `waker` made it.
+  kOutside,  ///< A timer, a disk, or a peer that is not profiled.
+};
+
+/// The end of one wait, as the thread itself saw it.
+struct Wake {
+  ThreadId thread = 0;
+  StackId stack = 0;
+  Activity activity = Activity::kOtherWait;
+  Nanoseconds began{};
+  Nanoseconds released{};  ///< From here until `ended`, the thread only lacked a core.
+  Nanoseconds ended{};
+  Release release = Release::kUnknown;
+  ThreadId waker = 0;
+};
 
 /// One passage from a begin point to its end point, in time since the run began.
 struct Request {

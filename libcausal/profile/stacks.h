@@ -26,6 +26,9 @@ struct Frame {
 /// Outermost frame first.
 using Stack = std::vector<FrameId>;
 
+/// The module of the kernel's frames.
+inline constexpr const char* kKernelModule = "[kernel]";
+
 /// The outermost frame of a stack that was cut short.
 inline constexpr const char* kTruncatedFrame = "[truncated]";
 

@@ -69,7 +69,7 @@ class Checker {
 
   template <class T>
   [[nodiscard]] bool place(const T& at) const {
-    return thread(at.thread) && at.stack < profile_.stacks.stacks().size() && at.activity <= Activity::kAllocation;
+    return thread(at.thread) && at.stack < profile_.stacks.stacks().size() && at.activity <= kLastActivity;
   }
 
   const Profile& profile_;

@@ -67,6 +67,8 @@ std::string_view activity_label(Activity activity) {
       return "other_wait";
     case Activity::kAllocation:
       return "allocation";
+    case Activity::kInterpreterLock:
+      return "gil";
   }
   return "unknown";
 }

@@ -1,1 +1,1 @@
-causal_layer(USES libcausal/symbols libcausal/process)
+causal_layer(USES libcausal/languages)

@@ -4,9 +4,15 @@
 
 #include <filesystem>
 
+#include "libcausal/languages/languages.h"
 #include "libcausal/process/mapped_file.h"
 
 namespace causal::program {
+
+ModuleRoster::ModuleRoster(protocol::ModuleBoard& board, symbols::Scope scope)
+    : board_(board), catcher_(board), symbolizer_(std::move(scope)) {
+  languages::add_languages(symbolizer_);
+}
 
 ModuleId ModuleRoster::add(const std::string& path, bool is_program) {
   struct stat file {};

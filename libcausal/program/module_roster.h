@@ -13,8 +13,7 @@ namespace causal::program {
 /// The files that the program has loaded, known to the symbolizer under the ids that the runtime gave them.
 class ModuleRoster {
  public:
-  ModuleRoster(protocol::ModuleBoard& board, symbols::Scope scope)
-      : board_(board), catcher_(board), symbolizer_(std::move(scope)) {}
+  ModuleRoster(protocol::ModuleBoard& board, symbols::Scope scope);
 
   /// Names a file as the runtime would, so that both get the same id.
   ModuleId add(const std::string& path, bool is_program);

@@ -5,6 +5,7 @@
 
 #include "libcausal/base/clock.h"
 #include "libcausal/base/error.h"
+#include "libcausal/languages/languages.h"
 #include "libcausal/process/proc_file.h"
 #include "libcausal/program/launched_processes.h"
 #include "libcausal/program/left_out.h"
@@ -93,6 +94,7 @@ bool ProfiledProgram::poll() {
   probes_.review(profile_.elapsed);
   probes_.end_run();
   warn_of_losses();
+  languages::warn_of_languages(modules_.symbolizer(), profile_);
   is_drained_ = true;
   return false;
 }

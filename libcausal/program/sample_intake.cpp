@@ -13,7 +13,8 @@ Activity activity_of(const protocol::RecordHeader& header) {
   // In the order of `protocol::WaitKind`.
   constexpr Activity kWaits[] = {Activity::kOtherWait, Activity::kLock,    Activity::kCondition,
                                  Activity::kDisk,      Activity::kNetwork, Activity::kPipe,
-                                 Activity::kSleep,     Activity::kChild,   Activity::kOtherWait};
+                                 Activity::kSleep,     Activity::kChild,   Activity::kInterpreterLock,
+                                 Activity::kOtherWait};
   return kWaits[header.detail];
 }
 
@@ -34,7 +35,7 @@ bool SampleIntake::list_modules(std::span<const CodeAddress> stack) {
   return std::ranges::all_of(stack, [&](CodeAddress address) {
     const ModuleId id = module_of(address);
     if (id == kNoModule || (id < listed_.size() && listed_[id])) return true;
-    if (!modules_.is_known(id)) return false;
+    if (!modules_.is_known(id)) return modules_.symbolizer().language_of(id) != nullptr;
     listed_[id] = true;
     profile_.modules.push_back(modules_.symbolizer().info(id));
     return true;

@@ -24,7 +24,18 @@ enum class RecordKind : std::uint8_t {
   kFamily,        ///< The payload is a `FamilyNews`.
 };
 
-enum class WaitKind : std::uint8_t { kNone, kLock, kCondition, kDisk, kNetwork, kPipe, kSleep, kChild, kOther };
+enum class WaitKind : std::uint8_t {
+  kNone,
+  kLock,
+  kCondition,
+  kDisk,
+  kNetwork,
+  kPipe,
+  kSleep,
+  kChild,
+  kInterpreterLock,
+  kOther
+};
 
 constexpr std::uint8_t kTruncatedStack = 1;
 constexpr std::uint8_t kOutsideWait = 2;  ///< No profiled thread ended the wait, so it can be a target.

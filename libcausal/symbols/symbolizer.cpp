@@ -70,6 +70,13 @@ void Symbolizer::add_module(ModuleId id, const std::string& path, bool is_progra
   std::erase_if(frame_ids_, is_stale);
 }
 
+void Symbolizer::add_language(std::unique_ptr<Language> language) { languages_.push_back(std::move(language)); }
+
+Language* Symbolizer::language_of(ModuleId id) const {
+  const auto found = std::ranges::find(languages_, id, &Language::module);
+  return found == languages_.end() ? nullptr : found->get();
+}
+
 Module& Symbolizer::module(ModuleId id) {
   auto found = modules_.find(id);
   if (found == modules_.end()) found = modules_.find(kNoModule);
@@ -86,7 +93,10 @@ ModuleInfo Symbolizer::info(ModuleId id) {
 
 const ElfFile* Symbolizer::file(ModuleId id) { return module(id).file(); }
 
-std::string Symbolizer::module_name(ModuleId id) { return module(id).name(); }
+std::string Symbolizer::module_name(ModuleId id) {
+  const Language* language = language_of(id);
+  return language != nullptr ? language->name() : module(id).name();
+}
 
 bool Symbolizer::is_program(ModuleId id) { return module(id).is_program(); }
 
@@ -94,6 +104,7 @@ bool Symbolizer::has_own_lines(ModuleId id) { return module(id).has_own_lines();
 
 const std::vector<Frame>& Symbolizer::frames_at(CodeAddress address, int pid) {
   const ModuleId id = module_of(address);
+  if (Language* language = language_of(id)) return language->frames_at(address);
   if (id != kNoModule && modules_.contains(id)) {
     std::vector<Frame>& frames = frames_[address];
     if (frames.empty()) frames = module(id).frames_at(offset_of(address));
@@ -136,6 +147,7 @@ StackId Symbolizer::intern(StackTable& table, std::span<const CodeAddress> inner
 }
 
 CodeAddress Symbolizer::function_start(CodeAddress address) {
+  if (Language* language = language_of(module_of(address))) return language->function_start(address);
   const CodeFunction* function = module(module_of(address)).function_at(offset_of(address));
   return function == nullptr ? address : code_address(module_of(address), function->entry());
 }
@@ -155,6 +167,7 @@ std::string Symbolizer::describe_function(CodeAddress address, std::span<const C
 
 std::vector<AddressRange> Symbolizer::ranges_where(CodeAddress inside_function, const FramePredicate& predicate) {
   const ModuleId id = module_of(inside_function);
+  if (Language* language = language_of(id)) return language->ranges_where(inside_function, predicate);
   const CodeFunction* function = module(id).function_at(offset_of(inside_function));
   if (function == nullptr) return {};
   std::vector<AddressRange> ranges;
@@ -165,12 +178,14 @@ std::vector<AddressRange> Symbolizer::ranges_where(CodeAddress inside_function, 
 }
 
 LineMatch Symbolizer::line_ranges(ModuleId id, std::string_view file_suffix, int line) {
+  if (Language* language = language_of(id)) return language->line_ranges(file_suffix, line);
   LineMatch match = find_line(module(id), file_suffix, line);
   match.ranges = in_module(id, std::move(match.ranges));
   return match;
 }
 
 FunctionMatch Symbolizer::function_ranges(ModuleId id, std::string_view name) {
+  if (Language* language = language_of(id)) return language->function_ranges(name);
   FunctionMatch match = find_function(module(id), name);
   match.ranges = in_module(id, std::move(match.ranges));
   match.entries = in_module(id, std::move(match.entries));

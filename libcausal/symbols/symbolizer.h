@@ -12,6 +12,7 @@
 #include <vector>
 
 #include "libcausal/profile/profile.h"
+#include "libcausal/symbols/language.h"
 #include "libcausal/symbols/matches.h"
 #include "libcausal/symbols/scope.h"
 
@@ -20,9 +21,6 @@ namespace causal::symbols {
 class ElfFile;
 class Module;
 class PerfMap;
-
-/// Is given the frames at some address, innermost first.
-using FramePredicate = std::function<bool(std::span<const Frame>)>;
 
 /// Reads files lazily and never throws for a bad one: its addresses are named `module+0x1234`. For one thread.
 class Symbolizer {
@@ -36,6 +34,11 @@ class Symbolizer {
   /// not, and `root` that to the root folder of its process. An `id` that is known already is left as it is.
   void add_module(ModuleId id, const std::string& path, bool is_program, const std::optional<std::string>& open_as = {},
                   const std::string& root = {});
+  void add_language(std::unique_ptr<Language> language);
+  [[nodiscard]] const std::vector<std::unique_ptr<Language>>& languages() const { return languages_; }
+  /// Null for the module of an ELF file.
+  [[nodiscard]] Language* language_of(ModuleId id) const;
+  [[nodiscard]] const Scope& scope() const { return scope_; }
   ModuleInfo info(ModuleId id);
   /// Null if it cannot be read. Its path may lead to another file by now.
   const ElfFile* file(ModuleId id);
@@ -81,6 +84,7 @@ class Symbolizer {
 
   Scope scope_;
   std::map<ModuleId, std::unique_ptr<Module>> modules_;
+  std::vector<std::unique_ptr<Language>> languages_;
   std::map<int, std::unique_ptr<PerfMap>> perf_maps_;
   std::unordered_map<CodeAddress, std::vector<Frame>> frames_;
   std::unordered_map<CodeAddress, std::vector<FrameId>> frame_ids_;

@@ -62,10 +62,10 @@ std::string brief_name(std::string_view function) {
 }
 
 std::string_view activity_name(Activity activity) {
-  constexpr std::string_view kNames[] = {"running",    "running", "run queue", "lock",  "condition",
-                                         "disk",       "network", "pipe",      "sleep", "child",
-                                         "page fault", "other",   "allocation"};
-  static_assert(std::size(kNames) == static_cast<std::size_t>(Activity::kAllocation) + 1);
+  constexpr std::string_view kNames[] = {"running",    "running", "run queue",  "lock",  "condition",
+                                         "disk",       "network", "pipe",       "sleep", "child",
+                                         "page fault", "other",   "allocation", "GIL"};
+  static_assert(std::size(kNames) == static_cast<std::size_t>(kLastActivity) + 1);
   return kNames[static_cast<std::size_t>(activity)];
 }
 

@@ -3,6 +3,7 @@
 #include <sstream>
 
 #include "libcausal/base/clock.h"
+#include "libcausal/languages/languages.h"
 #include "libcausal/process/process_tree.h"
 #include "wallclock/sampler/attach_permission.h"
 
@@ -29,6 +30,7 @@ AttachedProcess::AttachedProcess(const AttachOptions& options, Profile& profile)
                {.rate = options.rate, .origin = monotonic_now(), .use_perf = !options.no_perf, .is_attached = true}),
       follower_(profile, sampler_, pid_, ProcessFollower::Start::kAttached),
       unseen_(profile, pid_, false) {
+  languages::add_languages(symbolizer_);
   process::raise_open_file_limit();
   profile.origin = Origin::kRecord;
   profile.command = command_of(pid_);
@@ -54,6 +56,7 @@ void AttachedProcess::finish() {
   sampler_.finish();
   unseen_.count_seen(first_usage);
   unseen_.finish(now());
+  languages::warn_of_languages(symbolizer_, profile_);
 }
 
 }  // namespace causal::wallclock

@@ -1,0 +1,6 @@
+file(GLOB languages CONFIGURE_DEPENDS */CMakeLists.txt)
+list(TRANSFORM languages REPLACE /CMakeLists.txt "")
+foreach(folder ${languages})
+  add_subdirectory(${folder})
+endforeach()
+causal_layer(USES libcausal/symbols libcausal/process)

@@ -1,0 +1,13 @@
+#include "libcausal/languages/languages.h"
+
+namespace causal::languages {
+
+void add_languages(symbols::Symbolizer& /*symbolizer*/) {}
+
+void warn_of_languages(const symbols::Symbolizer& symbolizer, Profile& profile) {
+  for (const auto& language : symbolizer.languages()) {
+    for (const std::string& message : language->warnings()) profile.warn({message});
+  }
+}
+
+}  // namespace causal::languages

@@ -31,6 +31,9 @@ bool is_sound(const protocol::RecordHeader& header) {
       return header.words == sizeof(protocol::RequestSpan) / kWord;
     case RecordKind::kFamily:
       return header.words == sizeof(protocol::FamilyNews) / kWord;
+    case RecordKind::kCommandLine:
+      return header.value <= protocol::kMaxCommandBytes &&
+             header.words == (header.detail + header.value + kWord - 1) / kWord;
     case RecordKind::kMapping:
     case RecordKind::kRefusedPatch:
       return header.words == 1;

@@ -34,12 +34,19 @@ enum Record : std::uint32_t {
   kEnd = 15,
   kPhase = 16,
   kCheck = 17,
+  kProcess = 18,
 };
 
 /// A new thread, or a new name for a known one.
 struct ThreadEntry {
   ThreadId id = 0;
   Thread thread;
+};
+
+/// A new process, or a new title for a known one.
+struct ProcessEntry {
+  ProcessId id = 0;
+  Process process;
 };
 
 template <class T, class Struct>
@@ -73,6 +80,14 @@ void fields(Is<ThreadEntry> auto& entry, auto&& field) {
   field(2, entry.thread.pid);
   field(3, entry.thread.tid);
   field(4, entry.thread.name);
+  field(5, entry.thread.process);
+}
+
+void fields(Is<ProcessEntry> auto& entry, auto&& field) {
+  field(1, entry.id);
+  field(2, entry.process.pid);
+  field(3, entry.process.parent_pid);
+  field(4, entry.process.command);
 }
 
 void fields(Is<Point> auto& point, auto&& field) {

@@ -93,6 +93,12 @@ std::string ProfileEncoder::next_block(const Profile& profile, Ending ending) {
     block.add_message(schema::kStack, encode_stack(stack));
   }
   for (const ModuleInfo& module : take_new(profile.modules, modules_)) put(schema::kModule, module);
+  for (ProcessId id = 0; id < profile.processes.size(); ++id) {
+    if (id < processes_.size() && processes_[id] == profile.processes[id]) continue;
+    if (id == processes_.size()) processes_.emplace_back();
+    processes_[id] = profile.processes[id];
+    put(schema::kProcess, schema::ProcessEntry{id, processes_[id]});
+  }
   for (ThreadId id = 0; id < profile.threads.size(); ++id) {
     const Thread& thread = profile.threads[id];
     if (id < thread_names_.size() && thread_names_[id] == thread.name) continue;

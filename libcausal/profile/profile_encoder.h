@@ -20,6 +20,7 @@ class ProfileEncoder {
 
  private:
   std::string description_;
+  std::vector<Process> processes_;
   std::vector<std::string> thread_names_;
   std::size_t frames_ = 0;
   std::size_t stacks_ = 0;

@@ -5,6 +5,7 @@
 #include <sstream>
 
 #include "libcausal/base/error.h"
+#include "libcausal/base/secrets.h"
 #include "libcausal/profile/compression.h"
 #include "libcausal/profile/file_schema.h"
 #include "libcausal/profile/limits.h"
@@ -40,6 +41,8 @@ class RecordDecoder {
         return add_unique(take_stack(in), profile_.stacks.stacks().size());
       case schema::kModule:
         return read(in, profile_.modules);
+      case schema::kProcess:
+        return set_process(take<schema::ProcessEntry>(in));
       case schema::kThread:
         return set_thread(take<schema::ThreadEntry>(in));
       case schema::kPoint:
@@ -73,6 +76,12 @@ class RecordDecoder {
 
   void add_unique(const auto& entry, std::size_t expected_id) {
     if (profile_.stacks.intern(entry) != expected_id) throw Error("it holds a frame or stack twice.");
+  }
+
+  void set_process(schema::ProcessEntry entry) {
+    if (entry.id > profile_.processes.size()) throw Error("its processes are not numbered in order.");
+    if (entry.id == profile_.processes.size()) profile_.processes.emplace_back();
+    profile_.processes[entry.id] = std::move(entry.process);
   }
 
   void set_thread(const schema::ThreadEntry& entry) {
@@ -205,6 +214,7 @@ Profile decode_checked(std::string_view bytes, const std::string& name) {
   profile.origin = Origin::kRecord;
   const std::optional<std::string> trouble = decode_blocks(bytes, profile);
   if (const auto defect = find_defect(profile)) throw Error(*defect + ".");
+  profile.command = without_secrets(profile.command);  // Earlier releases stored them.
   if (trouble) {
     // The time that a block covers is stored at its end.
     for (const Sample& sample : profile.samples) profile.elapsed = std::max(profile.elapsed, sample.time);

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <unordered_map>
 
+#include "libcausal/profile/process_names.h"
+
 namespace causal::inline profile {
 namespace {
 
@@ -15,19 +17,19 @@ void add_weight(WeightedStack& into, const WeightedStack& part) {
 /// Numbers a profile's function and thread names in alphabetical order.
 class NameIndex {
  public:
-  explicit NameIndex(const Profile& profile) {
+  explicit NameIndex(const Profile& profile) : roots_(stack_roots(profile)) {
     for (const Frame& frame : profile.stacks.frames()) ids_.try_emplace(frame.function);
-    for (const Thread& thread : profile.threads) ids_.try_emplace(thread.name);
+    for (const std::string& root : roots_) ids_.try_emplace(root);
     for (const auto& [name, id] : ids_) names_.emplace_back(name);
     std::ranges::sort(names_);
     for (NameId id = 0; id < names_.size(); ++id) ids_.at(names_[id]) = id;
     for (const Frame& frame : profile.stacks.frames()) of_frame_.push_back(ids_.at(frame.function));
   }
 
-  [[nodiscard]] std::vector<NameId> name(const Thread& thread, const Stack& stack) const {
+  [[nodiscard]] std::vector<NameId> name(ThreadId thread, const Stack& stack) const {
     std::vector<NameId> names;
     names.reserve(stack.size() + 1);
-    if (!thread.name.empty()) names.push_back(ids_.at(thread.name));
+    if (!roots_[thread].empty()) names.push_back(ids_.at(roots_[thread]));
     for (const FrameId frame : stack) names.push_back(of_frame_[frame]);
     return names;
   }
@@ -35,6 +37,7 @@ class NameIndex {
   std::vector<std::string> take_names() { return std::move(names_); }
 
  private:
+  std::vector<std::string> roots_;
   std::unordered_map<std::string_view, NameId> ids_;
   std::vector<std::string> names_;
   std::vector<NameId> of_frame_;
@@ -77,8 +80,7 @@ StackView fold_stacks(const Profile& profile, View view) {
     if (!in_view(profile, sample, view)) continue;
     const auto [entry, is_new] =
         by_thread_and_stack.try_emplace(std::uint64_t{sample.thread} << 32 | sample.stack, result.stacks.size());
-    if (is_new)
-      result.stacks.push_back({index.name(profile.threads[sample.thread], profile.stacks.stack(sample.stack))});
+    if (is_new) result.stacks.push_back({index.name(sample.thread, profile.stacks.stack(sample.stack))});
     const double weight = sample.weight / unit.divisor;
     const double count = sample.count;
     const double variance = doubt_of(sample).of_weight / (unit.divisor * unit.divisor);

@@ -29,8 +29,17 @@ class ThreadNames {
     entries_.try_emplace(threads[current].name, current);
     const std::string kept = entries_.size() < kMostNames || entries_.contains(name) ? name : "[other names]";
     const auto [entry, is_new] = entries_.try_emplace(kept, threads.size());
-    if (is_new) threads.push_back({threads[current].pid, threads[current].tid, kept});
+    if (is_new) threads.push_back({threads[current].pid, threads[current].tid, kept, threads[current].process});
     return entry->second;
+  }
+
+  /// The entry for the thread from now on, if its process has gone on to another program.
+  ThreadId follow(std::vector<Thread>& threads, ThreadId current, const std::string& name,
+                  std::optional<ProcessId> process) {
+    if (!process || threads[current].process == process) return current;
+    entries_.clear();
+    threads.push_back({threads[current].pid, threads[current].tid, name, process});
+    return threads.size() - 1;
   }
 
  private:

@@ -13,6 +13,12 @@ std::uint32_t find_or_add(std::vector<T>& table, const T& entry, Same same) {
   return index;
 }
 
+/// A title may have lost its changing end meanwhile.
+bool goes_on_as(const Process& earlier, const Process& later) {
+  return earlier.command == later.command || (earlier.command.size() == 1 && later.command.size() == 1 &&
+                                              earlier.command.front().starts_with(later.command.front() + ' '));
+}
+
 void shift(Sample& sample, Nanoseconds offset) { sample.time += offset; }
 void shift(Usage& usage, Nanoseconds offset) { usage.time += offset; }
 void shift(Progress& progress, Nanoseconds offset) { progress.time += offset; }
@@ -63,8 +69,9 @@ void shift_events(Profile& profile, Nanoseconds offset) {
 Transfer::Transfer(Profile& into) : into_(into) {
   for (ThreadId id = 0; id < into.threads.size(); ++id) {
     const Thread& known = into.threads[id];
-    earlier_threads_[{known.pid, known.tid, known.name}] = id;
+    earlier_threads_[{known.pid, known.tid, known.name, known.process}] = id;
   }
+  for (ProcessId id = 0; id < into.processes.size(); ++id) earlier_processes_.emplace(into.processes[id].pid, id);
   for (TargetId id = 0; id < into.targets.size(); ++id) targets_[{into.targets[id].kind, into.targets[id].name}] = id;
 }
 
@@ -110,17 +117,30 @@ void Transfer::copy_tables(const Profile& from) {
                                   [](auto& a, auto& b) { return a.name == b.name && a.kind == b.kind; }));
   }
   for (const auto& [theirs, ours] : threads_) into_.threads[ours].name = from.threads[theirs].name;
+  for (const auto& [theirs, ours] : processes_) into_.processes[ours] = from.processes[theirs];
 }
 
 ThreadId Transfer::thread(const Profile& from, ThreadId id) {
   const auto [entry, is_new] = threads_.try_emplace(id, into_.threads.size());
   if (!is_new) return entry->second;
-  const Thread& theirs = from.threads[id];
-  if (const auto earlier = earlier_threads_.extract({theirs.pid, theirs.tid, theirs.name})) {
+  Thread theirs = from.threads[id];
+  if (theirs.process) theirs.process = process(from, *theirs.process);
+  if (const auto earlier = earlier_threads_.extract({theirs.pid, theirs.tid, theirs.name, theirs.process})) {
     entry->second = earlier.mapped();
   } else {
     into_.threads.push_back(theirs);
   }
+  return entry->second;
+}
+
+ProcessId Transfer::process(const Profile& from, ProcessId id) {
+  const auto [entry, is_new] = processes_.try_emplace(id, into_.processes.size());
+  if (!is_new) return entry->second;
+  const Process& theirs = from.processes[id];
+  for (auto [earlier, end] = earlier_processes_.equal_range(theirs.pid); earlier != end; ++earlier) {
+    if (goes_on_as(into_.processes[earlier->second], theirs)) return entry->second = earlier->second;
+  }
+  into_.processes.push_back(theirs);
   return entry->second;
 }
 

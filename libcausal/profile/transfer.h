@@ -25,14 +25,17 @@ class Transfer {
 
  private:
   ThreadId thread(const Profile& from, ThreadId id);
+  ProcessId process(const Profile& from, ProcessId id);
   StackId stack(const Profile& from, StackId id);
   TargetId target(const Profile& from, TargetId id);
   void copy_tables(const Profile& from);
 
   Profile& into_;
   /// Threads that `into_` had before, which go on in `from` if it is the next file of a recording.
-  std::map<std::tuple<int, int, std::string>, ThreadId> earlier_threads_;
+  std::map<std::tuple<int, int, std::string, std::optional<ProcessId>>, ThreadId> earlier_threads_;
+  std::multimap<int, ProcessId> earlier_processes_;  ///< By pid.
   std::map<std::pair<TargetKind, std::string>, TargetId> targets_;
+  std::unordered_map<ProcessId, ProcessId> processes_;
   std::unordered_map<ThreadId, ThreadId> threads_;
   std::unordered_map<FrameId, FrameId> frames_;
   std::unordered_map<StackId, StackId> stacks_;

@@ -13,6 +13,7 @@ class Checker {
 
   // Differences of clocks that are read at different moments can come out a little below zero.
   bool operator()(Nanoseconds time) const { return time > -kMaxDuration && time < kMaxDuration; }
+  bool operator()(const Thread& thread) const { return !thread.process || *thread.process < profile_.processes.size(); }
   bool operator()(const Point& point) const { return point.kind <= PointKind::kLatency; }
   bool operator()(const Target& target) const { return target.kind <= TargetKind::kClass; }
 
@@ -86,6 +87,7 @@ std::optional<std::string> find_defect(const Profile& profile) {
     return defect("its description");
   }
   if (!valid.all(profile.stacks.stacks())) return defect("a stack");
+  if (!valid.all(profile.threads)) return defect("a thread");
   if (!valid.all(profile.points)) return defect("a progress point");
   if (!valid.all(profile.targets)) return defect("a target");
   if (!valid.all(profile.samples)) return defect("a sample");

@@ -4,6 +4,7 @@
 
 #include "libcausal/base/clock.h"
 #include "libcausal/base/error.h"
+#include "libcausal/base/secrets.h"
 #include "libcausal/process/proc_file.h"
 
 namespace causal::program {
@@ -62,7 +63,8 @@ void LaunchedProcesses::prepare() {
   }
   if (shell.is_running()) shell.release();
   if (shell.status() != 0) {
-    throw Error("the --prepare command failed with status " + std::to_string(shell.status()) + ": " + options_.prepare);
+    throw Error("the --prepare command failed with status " + std::to_string(shell.status()) + ": " +
+                without_secrets(options_.prepare));
   }
 }
 

@@ -5,6 +5,7 @@
 
 #include "libcausal/base/clock.h"
 #include "libcausal/base/error.h"
+#include "libcausal/base/secrets.h"
 #include "libcausal/languages/languages.h"
 #include "libcausal/process/proc_file.h"
 #include "libcausal/program/launched_processes.h"
@@ -48,7 +49,7 @@ ProfiledProgram::ProfiledProgram(const ProgramOptions& options, protocol::Mode m
   if (mode != protocol::Mode::kExperiment || scheduler_tick() > kLongestUsefulTick) want_perf();
   if (mode != protocol::Mode::kCount && !options.standby_pid) left_out_ = std::make_unique<LeftOut>(shared_);
   process::raise_open_file_limit();
-  profile.command = processes_->command();
+  profile.command = without_secrets(processes_->command());
   profile.cores = processes_->cores();
   const std::size_t earlier_warnings = profile.warnings.size();
   for (const symbols::ProgramProblem& problem : check_.problems) {

@@ -11,6 +11,7 @@
 #include "libcausal/base/error.h"
 #include "libcausal/base/text.h"
 #include "libcausal/process/proc_file.h"
+#include "libcausal/profile/process_names.h"
 
 namespace causal::program {
 namespace {
@@ -128,10 +129,7 @@ void StandbyProcesses::forget_earlier_visits() {
 }
 
 std::vector<std::string> StandbyProcesses::command() const {
-  const std::string line = process::read_whole(process::process_folder(run_.pid) + "cmdline");
-  std::vector<std::string> words;
-  for (std::string_view rest = line; rest.find_first_not_of('\0') != std::string_view::npos;)
-    words.emplace_back(take_field(rest, '\0'));
+  std::vector<std::string> words = command_of(process::read_whole(process::process_folder(run_.pid) + "cmdline"));
   if (words.empty()) words.push_back(check_.path);
   return words;
 }

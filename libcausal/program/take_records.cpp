@@ -38,6 +38,10 @@ void ProfiledProgram::take_records() {
   const std::map<int, std::string> brief = brief_threads(records);
   for (const process::Record& record : records) {
     const Nanoseconds time = Nanoseconds(record.header.time) - origin_;
+    if (record.header.kind == RecordKind::kCommandLine) {
+      threads_.note_command(record, time);
+      continue;
+    }
     if (record.header.kind == RecordKind::kMapping) take_mapping(record);
     if (record.header.kind == RecordKind::kRefusedPatch) take_refused_patch(record);
     if (record.header.kind == RecordKind::kThreadStart) {

@@ -4,6 +4,7 @@
 
 #include <cstring>
 
+#include "libcausal/base/short_name.h"
 #include "libcausal/process/proc_file.h"
 #include "libcausal/process/task_text.h"
 
@@ -17,6 +18,13 @@ std::optional<process::TaskStat> read_task(int pid, int tid) {
   return process::parse_stat(process::read_whole(process::task_folder(pid, tid) + "/stat"));
 }
 
+/// What the kernel calls a process that runs this, unless it is a script.
+std::string default_name(const Profile& profile, std::optional<ProcessId> process) {
+  constexpr std::size_t kLongestName = 15;
+  if (!process || profile.processes[*process].command.empty()) return "";
+  return std::string(command::file_name(profile.processes[*process].command.front()).substr(0, kLongestName));
+}
+
 }  // namespace
 
 LiveThread* ThreadRoster::find(int tid) {
@@ -27,14 +35,20 @@ LiveThread* ThreadRoster::find(int tid) {
 ThreadId ThreadRoster::shared_entry(int pid, const std::string& name) {
   if (profile_.threads.size() >= kMaxOwnEntries) pid = 0;
   const std::string kept_name = profile_.threads.size() >= 2 * kMaxOwnEntries ? "[other threads]" : name;
-  const auto [entry, is_new] = shared_entries_.try_emplace({pid, kept_name}, profile_.threads.size());
-  if (is_new) profile_.threads.push_back({.pid = pid, .name = kept_name});
+  const std::optional<ProcessId> process = processes_.entry_of(pid);
+  const auto [entry, is_new] = shared_entries_.try_emplace({pid, kept_name, process}, profile_.threads.size());
+  if (is_new) profile_.threads.push_back({.pid = pid, .name = kept_name, .process = process});
   return entry->second;
 }
 
 void ThreadRoster::add(const protocol::RecordHeader& start, Nanoseconds time, const std::string* brief_name) {
   if (start.value >= protocol::Shared::kMaxThreads || live_.size() >= 2 * protocol::Shared::kMaxThreads) return;
   protocol::ThreadSlot* const slot = &shared_.slots[start.value];
+  const process::TaskStat task = brief_name != nullptr ? process::TaskStat{*brief_name}
+                                                       : read_task(start.pid, start.tid).value_or(process::TaskStat{});
+  if (!processes_.knows(start.pid)) read_command(start.pid, task.parent);
+  const std::optional<ProcessId> process = processes_.entry_of(start.pid);
+  const std::string name = task.name.empty() ? default_name(profile_, process) : task.name;
   if (LiveThread* const known = find(start.tid); known != nullptr && known->pid == start.pid) {
     // It has called `exec`. It is the same thread to the kernel, whose counters run on.
     const LiveThread before = *known;
@@ -43,15 +57,14 @@ void ThreadRoster::add(const protocol::RecordHeader& start, Nanoseconds time, co
     LiveThread& thread = live_[start.tid] = before;
     thread.slot = slot;
     details_[start.tid] = std::move(kept);
-    refresh(thread);
+    follow_exec(thread, name);
     return;
   }
   remove(start.tid);
-  const std::string name =
-      brief_name != nullptr ? *brief_name : read_task(start.pid, start.tid).value_or(process::TaskStat{}).name;
-  const bool shares_entry = brief_name != nullptr || profile_.threads.size() >= kMaxOwnEntries;
+  const bool is_brief = brief_name != nullptr && start.tid != start.pid;
+  const bool shares_entry = is_brief || profile_.threads.size() >= kMaxOwnEntries;
   const ThreadId id = shares_entry ? shared_entry(start.pid, name) : profile_.threads.size();
-  if (!shares_entry) profile_.threads.push_back({start.pid, start.tid, name});
+  if (!shares_entry) profile_.threads.push_back({start.pid, start.tid, name, process});
   live_[start.tid] = {.pid = start.pid,
                       .tid = start.tid,
                       .id = id,
@@ -59,6 +72,33 @@ void ThreadRoster::add(const protocol::RecordHeader& start, Nanoseconds time, co
                       .slot = slot,
                       .is_older = (start.flags & protocol::kThreadIsOlder) != 0};
   details_[start.tid].shares_entry = shares_entry;
+}
+
+void ThreadRoster::note_command(const process::Record& record, Nanoseconds time) {
+  const protocol::RecordHeader& header = record.header;
+  const std::string_view line(reinterpret_cast<const char*>(record.payload.data()) + header.detail, header.value);
+  const auto source = static_cast<protocol::LineSource>(header.flags);
+  if (source == protocol::LineSource::kExec) processes_.note_exec(header.pid, header.tid, line, time);
+  if (source == protocol::LineSource::kFork) processes_.note_fork(header.pid, header.tid, line, time);
+  if (source == protocol::LineSource::kTitle) processes_.note_title(header.pid, line);
+}
+
+void ThreadRoster::read_command(int pid, int parent) {
+  const std::string line = process::read_whole(process::process_folder(pid) + "cmdline");
+  processes_.observe(pid, parent, std::string_view(line).substr(0, protocol::kMaxCommandBytes));
+}
+
+void ThreadRoster::follow_exec(LiveThread& thread, const std::string& name) {
+  Details& details = details_[thread.tid];
+  const std::optional<ProcessId> process = processes_.entry_of(thread.pid);
+  if (Thread& earlier = profile_.threads[thread.id]; earlier.process != process && earlier.pid != 0) {
+    // Its name was read when it had become the next program already.
+    if (earlier.name == name && earlier.process) earlier.name = default_name(profile_, earlier.process);
+    details.shares_entry = details.shares_entry || profile_.threads.size() >= kMaxOwnEntries;
+    thread.id = details.shares_entry ? shared_entry(thread.pid, name)
+                                     : details.names.follow(profile_.threads, thread.id, name, process);
+  }
+  rename(thread, name);
 }
 
 void ThreadRoster::rename(LiveThread& thread, const std::string& name) {
@@ -98,7 +138,7 @@ bool ThreadRoster::refresh(LiveThread& thread) {
   Details& details = details_[thread.tid];
   details.refreshed_at = monotonic_now();
   details.cpu = task->cpu();
-  rename(thread, task->name);
+  follow_exec(thread, task->name);
   return !task->has_ended();
 }
 
@@ -126,7 +166,10 @@ void ThreadRoster::sweep(const Processes& tree) {
   constexpr std::size_t kThreadsPerSweep = 16;
   // A thread that was found dead goes one sweep later, when its last records have been read.
   for (const int tid : std::exchange(dead_, {})) {
-    if (LiveThread* const thread = find(tid); thread != nullptr && !refresh(*thread)) remove(tid);
+    if (LiveThread* const thread = find(tid); thread != nullptr && !refresh(*thread)) {
+      if (!read_task(thread->pid, thread->pid)) processes_.forget(thread->pid);
+      remove(tid);
+    }
   }
   dead_ = std::exchange(exiting_, {});
 
@@ -134,12 +177,16 @@ void ThreadRoster::sweep(const Processes& tree) {
   for (std::size_t left = std::min(kThreadsPerSweep, live_.size()); left > 0; --left, ++entry) {
     if (entry == live_.end()) entry = live_.begin();
     swept_up_to_ = entry->first;
+    if (entry->second.tid == entry->second.pid) read_command(entry->second.pid, 0);
     refresh(entry->second) ? check_ticks(entry->second, tree) : dead_.push_back(entry->first);
   }
 }
 
 void ThreadRoster::clear() {
-  while (!live_.empty()) remove(live_.begin()->first);
+  while (!live_.empty()) {
+    processes_.forget(live_.begin()->second.pid);
+    remove(live_.begin()->first);
+  }
 }
 
 }  // namespace causal::program

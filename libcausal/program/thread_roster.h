@@ -6,6 +6,7 @@
 #include <string>
 
 #include "libcausal/process/record.h"
+#include "libcausal/profile/process_roster.h"
 #include "libcausal/profile/profile.h"
 #include "libcausal/profile/thread_names.h"
 #include "libcausal/program/live_thread.h"
@@ -34,6 +35,8 @@ class ThreadRoster {
 
   /// For a `kThreadStart` record. `brief` threads, whose end is known already, share an entry.
   void add(const protocol::RecordHeader& start, Nanoseconds time, const std::string* brief_name);
+  /// For a `kCommandLine` record.
+  void note_command(const process::Record& record, Nanoseconds time);
   void rename(LiveThread& thread, const std::string& name);
   /// Reads its name again, and says whether it still lives.
   bool refresh(LiveThread& thread);
@@ -64,6 +67,8 @@ class ThreadRoster {
   };
 
   ThreadId shared_entry(int pid, const std::string& name);
+  void follow_exec(LiveThread& thread, const std::string& name);
+  void read_command(int pid, int parent);
   void remove(int tid);
   void check_ticks(const LiveThread& thread, const Processes& tree);
 
@@ -77,7 +82,8 @@ class ThreadRoster {
   std::optional<std::string> missed_thread_;
   std::map<int, LiveThread> live_;
   std::map<int, Details> details_;
-  std::map<std::pair<int, std::string>, ThreadId> shared_entries_;
+  ProcessRoster processes_{profile_};
+  std::map<std::tuple<int, std::string, std::optional<ProcessId>>, ThreadId> shared_entries_;
   std::vector<int> exiting_;
   std::vector<int> dead_;
   int swept_up_to_ = 0;

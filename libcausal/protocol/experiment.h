@@ -56,7 +56,7 @@ struct Clause {
   RangeSlice code;     ///< Some frame is here.
   RangeSlice caller;   ///< That frame, or one further out, is here.
   bool must_own;       ///< No frame further in is in scope.
-  bool needs_thread;   ///< `ThreadSlot::selected` is set.
+  bool needs_thread;   ///< `ThreadSlot::selected` is set, or the process matches one of `TargetRanges::processes`.
   WaitKind only_wait;  ///< The time is a wait of this kind.
 };
 
@@ -65,6 +65,7 @@ struct TargetRanges {
   static constexpr std::uint32_t kMaxClauses = 16;
   std::uint32_t clause_count;
   Clause clauses[kMaxClauses];
+  char processes[4096];  ///< Globs, each ended by a NUL. An empty one ends the list.
   RangePool<1 << 16> pool;
 };
 

@@ -22,7 +22,12 @@ enum class RecordKind : std::uint8_t {
   kMapping,       ///< The process loaded the module whose id is `value`. The payload is its load bias.
   kRefusedPatch,  ///< The process could not apply the patch whose index is `value`. The payload is its address there.
   kFamily,        ///< The payload is a `FamilyNews`.
+  kCommandLine,   ///< `value` bytes, which begin `detail` bytes into the payload. `tid` is the parent process.
 };
+
+/// The `flags` of a `kCommandLine`: how the process came by it.
+enum class LineSource : std::uint8_t { kExec, kFork, kTitle };
+constexpr std::uint32_t kMaxCommandBytes = 1 << 16;
 
 enum class WaitKind : std::uint8_t {
   kNone,

@@ -8,6 +8,7 @@
 #include <cerrno>
 #include <string_view>
 
+#include "libcausal/runtime/command_line.h"
 #include "libcausal/runtime/family.h"
 #include "libcausal/runtime/loading/deep_binding.h"
 #include "libcausal/runtime/loading/libc_layout.h"
@@ -61,6 +62,8 @@ void start() {
   process.shared = shared;
   take_process_id();
   report_arrival();
+  find_command_line();
+  send_command_line(protocol::LineSource::kExec);
   note_modules_of_start();
   probe_libc_layout();
   if (process.settings.mode != protocol::Mode::kCount) install_tick_handler();
@@ -94,6 +97,7 @@ void continue_in_child() {
   if (is_first_inside && kernel(SYS_getppid) == 0) process.outer_parent = process.pid;
   take_process_id();
   if (process.outer_parent != 0 && is_first_inside) report_exec("");
+  send_command_line(protocol::LineSource::kFork);
   process.has_started_threads = false;
   forget_all_timers();
   unlock_patches_after_fork();

@@ -8,6 +8,7 @@
 #include <new>
 #include <utility>
 
+#include "libcausal/runtime/command_line.h"
 #include "libcausal/runtime/enrolment.h"
 #include "libcausal/runtime/sampling/tick_signal.h"
 #include "libcausal/runtime/sampling/ticks.h"
@@ -170,6 +171,7 @@ void report_process_end() {
   if (thread == nullptr || !thread->is_enrolled() || !is_own_process() || !thread->try_occupy()) return;
   announce_end(*thread, kAnyDescriptor);
   thread->vacate();
+  send_command_line(protocol::LineSource::kTitle);
   send_totals(*thread, protocol::kProcessExits);
 }
 

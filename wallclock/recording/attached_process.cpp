@@ -1,25 +1,12 @@
 #include "wallclock/recording/attached_process.h"
 
-#include <sstream>
-
 #include "libcausal/base/clock.h"
 #include "libcausal/languages/languages.h"
 #include "libcausal/process/process_tree.h"
+#include "libcausal/profile/process_names.h"
 #include "wallclock/sampler/attach_permission.h"
 
 namespace causal::wallclock {
-namespace {
-
-std::vector<std::string> command_of(int pid) {
-  std::vector<std::string> command;
-  std::istringstream words(process::read_whole(process::process_folder(pid) + "cmdline"));
-  for (std::string word; std::getline(words, word, '\0');) {
-    if (!word.empty()) command.push_back(word);
-  }
-  return command;
-}
-
-}  // namespace
 
 AttachedProcess::AttachedProcess(const AttachOptions& options, Profile& profile)
     : profile_(profile),
@@ -33,7 +20,7 @@ AttachedProcess::AttachedProcess(const AttachOptions& options, Profile& profile)
   languages::add_languages(symbolizer_);
   process::raise_open_file_limit();
   profile.origin = Origin::kRecord;
-  profile.command = command_of(pid_);
+  profile.command = command_of(process::read_whole(process::process_folder(pid_) + "cmdline"));
   profile.started = std::chrono::system_clock::now();
   profile.cores = process::allowed_cores(pid_);
 }

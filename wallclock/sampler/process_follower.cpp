@@ -43,10 +43,16 @@ void ProcessFollower::adopt_children(const MeteredThread& parent) {
 }
 
 void ProcessFollower::scan_threads(bool are_new) {
+  ThreadWatch::Shared& shared = sampler_.shared();
   for (const int pid : processes_) {
+    if (shared.processes.knows(pid)) shared.read_command(pid, 0);
     if (process::count_tasks(pid) > sampler_.thread_count(pid)) list_threads(pid, are_new);
   }
-  std::erase_if(processes_, [&](int pid) { return sampler_.thread_count(pid) == 0 && !unannounced_.contains(pid); });
+  std::erase_if(processes_, [&](int pid) {
+    const bool has_ended = sampler_.thread_count(pid) == 0 && !unannounced_.contains(pid);
+    if (has_ended) shared.processes.forget(pid);
+    return has_ended;
+  });
 }
 
 void ProcessFollower::list_threads(int pid, bool are_new) {
@@ -61,7 +67,9 @@ void ProcessFollower::list_threads(int pid, bool are_new) {
       if (is_first_sight) continue;
       since = entry->second;
     }
-    profile_.threads.push_back({pid, tid, stat->name});
+    ThreadWatch::Shared& shared = sampler_.shared();
+    if (!shared.processes.knows(pid)) shared.read_command(pid, stat->parent);
+    profile_.threads.push_back({pid, tid, stat->name, shared.processes.entry_of(pid)});
     sampler_.add({{pid, tid, since, are_new}, static_cast<ThreadId>(profile_.threads.size() - 1)});
   }
 }

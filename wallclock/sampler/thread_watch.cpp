@@ -4,9 +4,15 @@
 #include <cerrno>
 #include <utility>
 
+#include "libcausal/profile/process_names.h"
 #include "offcpu/futex_wait.h"
 
 namespace causal::wallclock {
+
+void ThreadWatch::Shared::read_command(int pid, int parent) {
+  const std::string line = process::read_whole(process::process_folder(pid) + "cmdline");
+  processes.observe(pid, parent, std::string_view(line).substr(0, protocol::kMaxCommandBytes));
+}
 
 ThreadWatch::ThreadWatch(const WatchedThread& thread, Shared& shared)
     : thread_(thread),
@@ -36,7 +42,9 @@ void ThreadWatch::take_id(ThreadId id) {
   if (id == thread_.id) return;
   // An entry that was only standing in for the runtime's gets nothing.
   const std::vector<Thread>& threads = shared_.profile.threads;
-  if (threads[id].name != threads[thread_.id].name && seen_at_ > settled_at_) settle();
+  const bool is_same = threads[id].name == threads[thread_.id].name &&
+                       command_line(shared_.profile, id) == command_line(shared_.profile, thread_.id);
+  if (!is_same && seen_at_ > settled_at_) settle();
   thread_.id = id;
   shared_.tracker.set_id(thread_.metered.tid, id);
 }
@@ -46,7 +54,12 @@ void ThreadWatch::follow_name() {
   char buffer[64];
   std::string_view name = name_file_.read(buffer);
   if (name.ends_with('\n')) name.remove_suffix(1);
-  take_id(names_.rename(shared_.profile.threads, thread_.id, std::string(name), meter_.schedule().cpu));
+  if (name.empty()) return;
+  std::vector<Thread>& threads = shared_.profile.threads;
+  const int pid = thread_.metered.pid;
+  if (thread_.metered.tid == pid && name != threads[thread_.id].name) shared_.read_command(pid, 0);
+  take_id(names_.follow(threads, thread_.id, std::string(name), shared_.processes.entry_of(pid)));
+  take_id(names_.rename(threads, thread_.id, std::string(name), meter_.schedule().cpu));
 }
 
 ThreadWatch::Seen ThreadWatch::glimpse() {

@@ -3,6 +3,7 @@
 #include <map>
 #include <optional>
 
+#include "libcausal/profile/process_roster.h"
 #include "libcausal/profile/profile.h"
 #include "libcausal/profile/thread_names.h"
 #include "libcausal/protocol/thread_slot.h"
@@ -27,7 +28,11 @@ class ThreadWatch {
     offcpu::WaitTracker& tracker;
     OutsideCpu::Shared cpu;
     std::vector<Usage> usage;
-    bool was_refused = false;  ///< Some thread's stack was not ours to read.
+    bool was_refused = false;          ///< Some thread's stack was not ours to read.
+    ProcessRoster processes{profile};  ///< Those that no runtime has announced.
+
+    /// `parent` is 0 if it is not known.
+    void read_command(int pid, int parent);
   };
 
   enum class Seen : std::uint8_t { kRunning, kBlocked, kHidden, kUnchanged, kGone };

@@ -47,6 +47,7 @@ class WallSampler {
   [[nodiscard]] Nanoseconds period() const { return pacer_.period(); }
   /// The threads that have run lately.
   [[nodiscard]] std::vector<MeteredThread> active_threads() const;
+  [[nodiscard]] ThreadWatch::Shared& shared() { return shared_; }
   [[nodiscard]] bool was_refused() const { return shared_.was_refused; }
 
  private:

@@ -240,6 +240,7 @@ Options options_of(experiments::TargetNames& targets) {
       {"function", kName, targets.functions, "speed up this function and its callees"},
       {"waits", one_of({"disk", "network", "sleep"}), targets.waits, "shorten all waits of this kind"},
       {"thread", kGlob, targets.threads, "speed up the threads of this name"},
+      {"process", kGlob, targets.processes, "speed up the processes whose command line matches"},
   };
 }
 

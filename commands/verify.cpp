@@ -8,6 +8,7 @@
 #include <sstream>
 
 #include "libcausal/base/error.h"
+#include "libcausal/base/secrets.h"
 #include "libcausal/program/timed_command.h"
 #include "report/findings/advice.h"
 #include "selection/load_input.h"
@@ -43,8 +44,8 @@ program::TimedCommandOptions side_options(const VerifyOptions& options, bool is_
   const std::string& line = is_new ? options.new_command : options.old_command;
   const std::string side = is_new ? "new" : "old";
   if (line.find_first_not_of(" \t\n") == std::string::npos) throw Error("the " + side + " command is empty.");
-  program::TimedCommandOptions timed{options.program, "the " + side + " command, `" + line + "`,", options.duration,
-                                     target_of(options)};
+  program::TimedCommandOptions timed{options.program, "the " + side + " command, `" + without_secrets(line) + "`,",
+                                     options.duration, target_of(options)};
   process::LaunchOptions& launch = timed.program.launch;
   std::istringstream words(line);
   // A shell takes time to start, so both sides get one or neither does.
@@ -215,8 +216,9 @@ report::Verification verify(VerifyOptions options, const RunControl& control) {
   control.status("");
   if (rounds.size() < 2) throw Error("interrupted before each command had run twice, so there is no result.");
 
-  report::Verification result{
-      .old_command = options.old_command, .new_command = options.new_command, .runs = rounds.size()};
+  report::Verification result{.old_command = without_secrets(options.old_command),
+                              .new_command = without_secrets(options.new_command),
+                              .runs = rounds.size()};
   compare_points(rounds, result);
   result.main = main_cost(result.costs, profiled ? profiled->point.name : options.point);
   if (profiled) check_prediction(rounds, *profiled, result);

@@ -5,6 +5,8 @@
 #include <algorithm>
 #include <memory>
 
+#include "libcausal/profile/process_names.h"
+
 namespace causal::selection {
 namespace {
 
@@ -65,12 +67,14 @@ void keep_threads(Profile& profile, const std::vector<std::string>& wanted) {
     std::erase(inexact, thread.name);
     std::erase(inexact, std::to_string(thread.tid));
   }
+  const std::vector<std::string> labels = thread_labels(profile);
+  for (const std::string& label : labels) std::erase(inexact, label);
   const Patterns patterns(inexact);
   const auto is_named = [&](const std::string& name) { return std::ranges::find(wanted, name) != wanted.end(); };
   const auto matches = [&](const std::string& name) { return is_named(name) || patterns.found_in(name); };
   std::vector<bool> kept;
   for (const Thread& thread : profile.threads)
-    kept.push_back(matches(thread.name) || is_named(std::to_string(thread.tid)));
+    kept.push_back(matches(thread.name) || is_named(labels[kept.size()]) || is_named(std::to_string(thread.tid)));
 
   std::erase_if(profile.samples, [&](const Sample& sample) {
     return profile.threads[sample.thread].name.empty() && !kept[sample.thread] ? !matches(thread_name(profile, sample))
@@ -87,7 +91,10 @@ void drop_samples(Profile& profile, const std::vector<std::string>& texts, bool 
   // The thread's name is the root frame that users see, but threads are often named after the program, which a part
   // of a function's name should not select.
   std::vector<bool> named;
-  for (const Thread& thread : profile.threads) named.push_back(std::ranges::find(texts, thread.name) != texts.end());
+  for (const std::string& root : stack_roots(profile)) {
+    named.push_back(std::ranges::count(texts, root) + std::ranges::count(texts, profile.threads[named.size()].name) >
+                    0);
+  }
   std::erase_if(profile.samples, [&](const Sample& sample) {
     return (matching[sample.stack] || named[sample.thread]) == drop_matching;
   });

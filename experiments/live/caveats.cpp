@@ -76,14 +76,16 @@ std::vector<Warning> review_named_targets(const NamedTargets& targets, bool has_
                                      "  Give more of its path or name to choose one.",
                           .target = name});
     }
-    if (entry.peer_wait > entry.time && entry.clause.threads.empty()) {
+    if (entry.peer_wait > entry.time && !entry.clause.selects_threads()) {
       warnings.push_back(
           {.message = name + " mostly waits for another thread of the program, which only that thread can shorten. "
                              "The gain is for the rest of its time.\n  `causal record` shows whom it waits for.",
            .target = name});
     } else if (entry.time == Nanoseconds{} && has_ended) {
       const char* const meaning =
-          entry.clause.threads.empty()
+          entry.processes ? ": no process had such a command line.\n  The glob must fit all of it, as '*parser.c*' "
+                            "does, or a name that `causal report` lists."
+          : entry.clause.threads.empty()
               ? ", so it has no result.\n  It takes next to no time, or this input never reaches it."
               : ": no busy thread has such a name.\n  `causal report` lists the threads.";
       warnings.push_back({.message = "no sample fell in " + name + meaning, .target = name});

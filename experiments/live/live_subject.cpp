@@ -69,6 +69,7 @@ void LiveSubject::take_record(const process::Record& record, const program::Live
   if (record.header.kind == protocol::RecordKind::kThreadEnd) {
     usage_.end(subject_of(thread), time, record.as<protocol::ThreadEnd>());
     ended_totals_ += totals_of(thread);
+    named_.count(record, thread.id);
     // A thread that has only called `exit` stays listed.
     protocol::ThreadTotals& totals = thread.slot->totals;
     totals.in_target = totals.between_calls = totals.in_calls = totals.fine_tick_cost = 0;
@@ -83,7 +84,7 @@ void LiveSubject::take_record(const process::Record& record, const program::Live
 }
 
 void LiveSubject::take_sample(const process::Record& record, const Sample& sample) {
-  named_.count(record, profile_.threads[sample.thread].name);
+  named_.count(record, sample.thread);
   // The innermost frame is libc's.
   if (sample.activity == Activity::kLock && record.payload.size() > 1 && module_of(record.payload[1]) != kNoModule)
     caveats_.note_lock_wait(program_.symbolizer().frames_at(record.payload[1]).back().function, sample.weight);
@@ -200,7 +201,7 @@ bool LiveSubject::aim_at(TargetId target) {
   for (const process::TargetClause& clause : clauses) {
     if (!clause.threads.empty()) selected_threads_.push_back(clause.threads);
   }
-  if (!selected_threads_.empty()) select_threads();
+  select_threads();
   if (publisher_.set_target(target, clauses)) return true;
   const std::string& name = profile_.targets[target].name;
   profile_.warn(

@@ -5,11 +5,15 @@
 #include <utility>
 
 #include "libcausal/base/error.h"
+#include "libcausal/base/secrets.h"
 
 namespace causal::experiments {
 namespace {
 
 using protocol::WaitKind;
+
+constexpr std::size_t kLongestProcessGlob =
+    sizeof(protocol::TargetRanges::processes) / protocol::TargetRanges::kMaxClauses - 2;
 
 WaitKind parse_wait_class(const std::string& text) {
   for (const WaitKind kind : {WaitKind::kDisk, WaitKind::kNetwork, WaitKind::kSleep}) {
@@ -63,6 +67,18 @@ std::vector<std::size_t> NamedTargets::add(const TargetNames& names) {
     const std::string name = std::string(kThreadClass) + glob;
     indexes.push_back(
         add({.target = {.kind = TargetKind::kClass, .name = name}, .asked = name, .clause = {.threads = glob}}));
+  }
+  for (const std::string& glob : names.processes) {
+    if (glob.empty() || glob.size() > kLongestProcessGlob) {
+      throw Error("--process needs a glob on command lines, such as '*parser.c*', of at most " +
+                  std::to_string(kLongestProcessGlob) + " bytes.");
+    }
+    const std::string shown = without_secrets(glob);
+    const std::string name = std::string(kProcessClass) + shown;
+    indexes.push_back(add({.target = {.kind = TargetKind::kClass, .name = name},
+                           .asked = name,
+                           .clause = {.processes = glob},
+                           .processes = ProcessMatcher(shown)}));
   }
   update();
   return indexes;
@@ -125,10 +141,16 @@ void NamedTargets::seek(Entry& entry, ModuleId module) {
   entry.clause.code = symbols::merged(std::move(found));
 }
 
-void NamedTargets::count(const process::Record& record, const std::string& thread_name) {
+void NamedTargets::count(const process::Record& record, ThreadId thread) {
   for (Entry& entry : entries_) {
+    const bool is_in_process = entry.processes && entry.processes->matches(profile_, thread);
+    if (record.header.kind == protocol::RecordKind::kThreadEnd) {
+      if (is_in_process) entry.time = std::max(entry.time, Nanoseconds(1));
+      continue;
+    }
     const process::TargetClause& clause = entry.clause;
-    const bool belongs = !clause.threads.empty() ? matches_thread(clause.threads, thread_name)
+    const bool belongs = entry.processes           ? is_in_process
+                         : !clause.threads.empty() ? matches_thread(clause.threads, profile_.threads[thread].name)
                          : clause.only_wait != WaitKind::kNone
                              ? record.header.detail == static_cast<std::uint8_t>(clause.only_wait)
                              : has_frame_in(record.payload, clause.code);

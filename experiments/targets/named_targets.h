@@ -6,6 +6,7 @@
 #include "libcausal/process/experiment_publisher.h"
 #include "libcausal/process/record.h"
 #include "libcausal/profile/class_names.h"
+#include "libcausal/profile/process_matcher.h"
 #include "libcausal/program/code_search.h"
 #include "libcausal/program/module_roster.h"
 
@@ -17,8 +18,11 @@ struct TargetNames {
   std::vector<std::string> functions;  ///< NAME or MODULE:NAME
   std::vector<std::string> waits;      ///< `disk`, `network` or `sleep`
   std::vector<std::string> threads;    ///< Globs on thread names.
+  std::vector<std::string> processes;  ///< Globs on command lines.
 
-  [[nodiscard]] bool empty() const { return lines.empty() && functions.empty() && waits.empty() && threads.empty(); }
+  [[nodiscard]] bool empty() const {
+    return lines.empty() && functions.empty() && waits.empty() && threads.empty() && processes.empty();
+  }
 };
 
 /// `waits:disk` and its like, for the kinds of wait that can be a target. Empty for the others.
@@ -40,8 +44,9 @@ class NamedTargets {
     std::map<ModuleId, std::uint64_t> revisions_seen;  ///< Of each language.
     std::optional<TargetId> id;                        ///< Once it is found.
     std::size_t copies = 0;                            ///< The other files or functions that the name fits too.
-    Nanoseconds time{};                                ///< In samples that can be sped up.
-    Nanoseconds peer_wait{};                           ///< In waits for other threads, which cannot.
+    std::optional<ProcessMatcher> processes;
+    Nanoseconds time{};       ///< In samples that can be sped up.
+    Nanoseconds peer_wait{};  ///< In waits for other threads, which cannot.
 
     [[nodiscard]] bool was_sampled() const { return time + peer_wait > Nanoseconds{}; }
   };
@@ -52,7 +57,8 @@ class NamedTargets {
   std::vector<std::size_t> add(const TargetNames& names);
   /// Looks in modules and code that are new.
   void update();
-  void count(const process::Record& record, const std::string& thread_name);
+  /// Takes a sample, or the end of a thread, which may have been too brief to have any.
+  void count(const process::Record& record, ThreadId thread);
 
   [[nodiscard]] const std::vector<Entry>& entries() const { return entries_; }
   /// For an entry that has not been found.

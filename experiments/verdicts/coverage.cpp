@@ -4,6 +4,7 @@
 #include <map>
 
 #include "libcausal/profile/class_names.h"
+#include "libcausal/profile/process_matcher.h"
 
 namespace causal::experiments {
 namespace {
@@ -13,7 +14,12 @@ bool is_in(const Frame& frame, const Target& target) {
   return target.kind == TargetKind::kFunction && frame.function == target.function;
 }
 
-bool is_in_class(const Profile& profile, const Sample& sample, const Target& target) {
+using Matchers = std::map<const Target*, ProcessMatcher>;
+
+bool is_in_class(const Profile& profile, const Sample& sample, const Target& target, Matchers& matchers) {
+  if (target.name.starts_with(kProcessClass))
+    return matchers.try_emplace(&target, target.name.substr(kProcessClass.size()))
+        .first->second.matches(profile, sample.thread);
   if (target.name == kDiskWaits) return sample.activity == Activity::kDisk;
   return target.name.starts_with(kThreadClass) &&
          matches_thread(target.name.substr(kThreadClass.size()), profile.threads[sample.thread].name);
@@ -28,6 +34,7 @@ std::optional<Coverage> measure_coverage(const Profile& profile, const std::vect
     frame_is_tried.push_back(std::ranges::any_of(tried, [&](const Target* target) { return is_in(frame, *target); }));
   // That a whole thread was tried says nothing of which of its code matters.
   const bool has_code = std::ranges::count(frame_is_tried, true) > 0;
+  Matchers matchers;
   double all = 0;
   double covered = 0;
   std::map<std::string_view, double> left_out;
@@ -36,8 +43,8 @@ std::optional<Coverage> measure_coverage(const Profile& profile, const std::vect
     all += sample.weight;
     const Stack& stack = stacks.stack(sample.stack);
     const auto has_class = [&](const Target* target) {
-      return target->kind == TargetKind::kClass && (!has_code || target->name == kDiskWaits) &&
-             is_in_class(profile, sample, *target);
+      return target->kind == TargetKind::kClass && (!has_code || !target->name.starts_with(kThreadClass)) &&
+             is_in_class(profile, sample, *target, matchers);
     };
     if (std::ranges::any_of(stack, [&](FrameId id) { return frame_is_tried[id]; }) ||
         std::ranges::any_of(tried, has_class)) {

@@ -49,15 +49,19 @@ bool ExperimentPublisher::set_target(std::uint32_t identity, std::span<const Tar
   if (clauses.size() > protocol::TargetRanges::kMaxClauses) return false;
   std::uint32_t used = 0;
   std::size_t wanted = 0;
+  std::string globs;
   for (std::size_t i = 0; i < clauses.size(); ++i) {
     const TargetClause& clause = clauses[i];
     target.clauses[i] = {.code = append(target.pool, used, clause.code),
                          .caller = append(target.pool, used, clause.caller),
                          .must_own = clause.must_own,
-                         .needs_thread = !clause.threads.empty(),
+                         .needs_thread = clause.selects_threads(),
                          .only_wait = clause.only_wait};
     wanted += clause.code.size() + clause.caller.size();
+    if (!clause.processes.empty()) globs += clause.processes + '\0';
   }
+  if (globs.size() >= sizeof target.processes) return false;
+  target.processes[globs.copy(target.processes, globs.size())] = '\0';
   target.clause_count = clauses.size();
   if (used == wanted) target_ = first_target_ + identity;
   return used == wanted;

@@ -17,7 +17,10 @@ struct TargetClause {
   std::vector<AddressRange> caller;
   bool must_own = false;
   protocol::WaitKind only_wait = protocol::WaitKind::kNone;
-  std::string threads;  ///< A glob on thread names.
+  std::string threads;    ///< A glob on thread names.
+  std::string processes;  ///< A glob on command lines.
+
+  [[nodiscard]] bool selects_threads() const { return !threads.empty() || !processes.empty(); }
 };
 
 /// Puts experiments on the board. Times are readings of the monotonic clock.

@@ -37,7 +37,7 @@ class Segment {
 
   /// A window has too few samples of its own, so a new target's shares come from those before it.
   void aim(Host auto& host) {
-    shares_.aim(host.target(), host.common_shares());
+    shares_.aim(host.target(), host.common_shares(), host.in_target({}, WaitKind::kNone));
     recent_.replay(kEverySample, [&](const Note& note, Stack stack) {
       if (note.kind.exact != 0) shares_.learn(note.kind, host.in_target(stack, WaitKind::kNone), note.weight);
     });

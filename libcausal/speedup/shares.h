@@ -35,12 +35,14 @@ struct Kind {
 /// One thread's shares. All zeros is its first state.
 class Shares {
  public:
-  /// What follows is about `target`.
-  void aim(std::uint64_t target, protocol::CommonShares& common) {
+  /// What follows is about `target`. If that `is_whole` thread, no sample is needed, and a brief thread has none.
+  void aim(std::uint64_t target, protocol::CommonShares& common, bool is_whole = false) {
+    is_whole_ = is_whole;
     target_ = protocol::mix(0, target);
     common_ = &common;
   }
 
+  [[nodiscard]] bool is_whole() const { return is_whole_; }
   [[nodiscard]] std::optional<float> find_exact(Kind kind) const { return find_key(kind.exact); }
 
   [[nodiscard]] std::optional<float> find(Kind kind) const {
@@ -64,6 +66,7 @@ class Shares {
   static constexpr std::uint64_t kStrangers = 1;
 
   [[nodiscard]] std::optional<float> find_key(std::uint64_t key) const {
+    if (is_whole_) return 1;
     key = protocol::mix(target_, key);
     const std::optional<float> share = own_.find(key);
     return share ? share : common_->find(key);
@@ -76,6 +79,7 @@ class Shares {
   }
 
   std::uint64_t target_;
+  bool is_whole_;
   protocol::CommonShares* common_;
   protocol::ShareTable<2048> own_;
 };

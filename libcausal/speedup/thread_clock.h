@@ -30,7 +30,7 @@ class ThreadClock {
     segment_.aim(host_);
     debt_ = 0;
     has_skipped_ = false;
-    book({std::max(worked, wake_latency(asked_at, born_at)), 0});
+    book({std::max(worked, wake_latency(asked_at, born_at)), segment_.shares().is_whole() ? worked : 0});
     if (pace().dilates()) debt_ -= now() - born_at;
     resume(site);
   }

@@ -3,19 +3,20 @@
 #include <algorithm>
 
 namespace causal::report {
-namespace {
 
 bool is_c_library(const Frame& frame) {
   return frame.module.starts_with("libc.so") || frame.module.starts_with("libpthread") ||
          frame.module.starts_with("ld-") || frame.module.starts_with("linux-vdso");
 }
 
-/// Says nothing of why a thread waits: the C++ library's wrappers, and functions with no name.
+bool is_nameless(const Frame& frame) { return frame.function.starts_with(frame.module + "+0x"); }
+
 bool is_plumbing(const Frame& frame) {
   return is_c_library(frame) || frame.module.starts_with("libstdc++") || frame.function.starts_with("std::") ||
-         frame.function.starts_with("__gthread") || frame.function.starts_with(frame.module + "+0x") ||
-         (frame.inlined && !frame.in_scope);
+         frame.function.starts_with("__gthread") || is_nameless(frame) || (frame.inlined && !frame.in_scope);
 }
+
+namespace {
 
 std::string source_of(const Frame& frame) {
   if (frame.file.empty()) return "";
@@ -28,7 +29,9 @@ std::string wait_label(const std::vector<const Frame*>& path) {
   std::string label = brief_name(path.front()->function);
   if (path.front()->in_scope && !path.front()->file.empty()) return label + source_of(*path.front());
   const auto callers = path.begin() + 1;
-  const auto own = std::find_if(callers, path.end(), [](const Frame* frame) { return frame->in_scope; });
+  auto own =
+      std::find_if(callers, path.end(), [](const Frame* frame) { return frame->in_scope && !is_nameless(*frame); });
+  if (own == path.end()) own = std::find_if(callers, path.end(), [](const Frame* frame) { return frame->in_scope; });
   const auto library = std::find_if(callers, own, [](const Frame* frame) { return !is_plumbing(*frame); });
   if (library != own) label += " in " + brief_name((*library)->function);
   if (own == path.end()) return label;
@@ -70,8 +73,12 @@ std::string_view activity_name(Activity activity) {
 }
 
 Place describe_place(const StackTable& stacks, StackId stack, Activity activity) {
+  return describe_place(stacks, stacks.stack(stack), activity);
+}
+
+Place describe_place(const StackTable& stacks, std::span<const FrameId> stack, Activity activity) {
   std::vector<const Frame*> path;
-  for (const FrameId id : stacks.stack(stack)) path.push_back(&stacks.frame(id));
+  for (const FrameId id : stack) path.push_back(&stacks.frame(id));
   std::ranges::reverse(path);
   Place place{.activity = is_blocked(activity) ? activity : Activity::kUser, .label = "[no stack]"};
   if (path.empty()) return place;
@@ -84,36 +91,13 @@ Place describe_place(const StackTable& stacks, StackId stack, Activity activity)
     const auto own = std::ranges::find_if(path, &Frame::in_scope);
     if (own != path.end()) path.erase(path.begin(), own);
     const auto caller = std::find_if(path.begin() + 1, path.end(), [&](const Frame* frame) {
-      return frame->in_scope && frame->function != path.front()->function;
+      return frame->in_scope && frame->function != path.front()->function &&
+             (!is_nameless(*frame) || is_nameless(*path.front()));
     });
     place.label = brief_name(path.front()->function);
     if (caller != path.end()) place.label += " in " + brief_name((*caller)->function) + source_of(**caller);
   }
   for (auto frame = path.rbegin(); frame != path.rend(); ++frame) place.functions.push_back((*frame)->function);
-  return place;
-}
-
-std::size_t PlaceIndex::visit(ThreadId thread, StackId stack, Activity activity) {
-  const auto [known, is_new_stack] = by_stack_.try_emplace({stack, activity});
-  if (is_new_stack) {
-    Place place = describe_place(profile_.stacks, stack, activity);
-    const auto [named, is_new] = by_name_.try_emplace({place.activity, place.label, place.functions}, places_.size());
-    if (is_new) {
-      places_.push_back(std::move(place));
-      threads_.emplace_back();
-    }
-    known->second = named->second;
-  }
-  threads_[known->second].insert(thread);
-  return known->second;
-}
-
-Place PlaceIndex::place(std::size_t index) const {
-  Place place = places_[index];
-  std::set<std::string> names;
-  for (const ThreadId thread : threads_[index]) names.insert(profile_.threads[thread].name);
-  place.threads.assign(names.begin(), names.end());
-  place.thread_count = threads_[index].size();
   return place;
 }
 

@@ -3,8 +3,10 @@
 #include <algorithm>
 
 #include "libcausal/base/figures.h"
+#include "libcausal/profile/process_names.h"
 #include "report/findings/bottleneck.h"
 #include "report/findings/cost_table.h"
+#include "report/findings/thread_groups.h"
 #include "report/findings/wait_graph.h"
 
 namespace causal::report {
@@ -16,7 +18,10 @@ void total_usage(const Profile& profile, TimeSummary& summary) {
     by_thread[usage.thread] += usage;
     summary.total += usage;
   }
-  for (const auto& [thread, usage] : by_thread) summary.threads.push_back({profile.threads[thread], usage});
+  const std::vector<std::string> labels = thread_labels(profile);
+  const std::vector<std::string> groups = thread_groups(profile);
+  for (const auto& [id, usage] : by_thread)
+    summary.threads.push_back({profile.threads[id], usage, labels[id], groups[id], command_line(profile, id)});
   std::ranges::stable_sort(summary.threads, std::greater(), [](const ThreadTime& one) { return cpu_time(one.usage); });
 }
 

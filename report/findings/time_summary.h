@@ -23,6 +23,9 @@ struct Share {
 struct ThreadTime {
   Thread thread;
   Usage usage;
+  std::string label;    ///< What to call it.
+  std::string group;    ///< What to call it and its like together.
+  std::string command;  ///< Of its process.
 };
 
 struct FunctionCost {

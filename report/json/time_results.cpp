@@ -107,6 +107,8 @@ void describe_time(Fields& out, const TimeSummary& time) {
     describe_usage(into, one.usage);
     into.begin("ThreadTime");
     put_thread(into, one.thread);
+    into.put("label", one.label);
+    into.put("process", one.command);
   });
   out.put("cpu", time.cpu, describe_costs);
   out.put("waits", time.waits, describe_waits);

@@ -1,6 +1,7 @@
 #include <algorithm>
 
 #include "libcausal/base/figures.h"
+#include "libcausal/base/text.h"
 #include "report/text/time_text.h"
 
 namespace causal::report {
@@ -15,17 +16,19 @@ struct UsageRow {
 std::vector<UsageRow> usage_rows(const std::vector<ThreadTime>& threads) {
   constexpr std::size_t kMaxRows = 12;
   std::map<std::string, std::size_t> counts;
-  for (const ThreadTime& one : threads) ++counts[one.thread.name];
+  for (const ThreadTime& one : threads) ++counts[one.group];
   std::vector<UsageRow> rows;
   std::map<std::string, std::size_t> row_of;
-  for (const auto& [thread, usage] : threads) {
-    if (threads.size() <= kMaxRows || counts[thread.name] == 1) {
-      rows.push_back({thread.name + (thread.tid > 0 ? " " + std::to_string(thread.tid) : ""), usage});
+  for (const ThreadTime& one : threads) {
+    if (threads.size() <= kMaxRows || counts[one.group] == 1) {
+      // After arguments, a number would read as one more.
+      const bool shows_id = one.thread.tid > 0 && (one.label == one.thread.name || counts[one.group] > 1);
+      rows.push_back({one.label + (shows_id ? " " + std::to_string(one.thread.tid) : ""), one.usage});
       continue;
     }
-    const auto [entry, is_new] = row_of.try_emplace(thread.name, rows.size());
-    if (is_new) rows.push_back({std::to_string(counts[thread.name]) + " × " + thread.name});
-    rows[entry->second].usage += usage;
+    const auto [entry, is_new] = row_of.try_emplace(one.group, rows.size());
+    if (is_new) rows.push_back({std::to_string(counts[one.group]) + " × " + one.group});
+    rows[entry->second].usage += one.usage;
   }
   if (rows.size() > kMaxRows) {
     UsageRow rest{std::to_string(rows.size() - kMaxRows + 1) + " more"};
@@ -41,7 +44,8 @@ std::vector<ColumnTable::Cell> usage_cells(const UsageRow& row, bool any_throttl
     const double percent = wall > 0 ? 100 * to_seconds(time) / wall : 0;
     return {figures::percent(percent), percent < 0.05 ? Ink::kFaint : ink};
   };
-  return {{row.name, ink},
+  constexpr std::size_t kWidestName = 44;
+  return {{abridged(row.name, kWidestName), ink},
           {figures::duration(wall), ink},
           {figures::duration(to_seconds(cpu_time(row.usage))), ink},
           part(row.usage.user),

@@ -49,13 +49,14 @@ ScreenLines wait_lines(const TimeSummary& summary) {
 ScreenLines thread_lines(const TimeSummary& summary) {
   ScreenLines lines{
       {right("user", 7) + right("kernel", 7) + right("blocked", 7) + right("queued", 7) + "Threads", Ink::kStrong}};
-  for (const auto& [thread, usage] : summary.threads) {
+  for (const ThreadTime& one : summary.threads) {
+    const Usage& usage = one.usage;
     const double wall = std::max(to_seconds(wall_time(usage)), 1e-9);
     std::string text;
     for (const Nanoseconds part : {usage.user, usage.kernel, usage.blocked, usage.runqueue}) {
       text += percent_cell(100 * to_seconds(part) / wall);
     }
-    lines.push_back({text + thread.name + " " + std::to_string(thread.tid)});
+    lines.push_back({text + one.label + " " + std::to_string(one.thread.tid)});
   }
   return lines;
 }

@@ -46,7 +46,7 @@ struct SimulatedHost {
   void cancel_tick() const;
   [[nodiscard]] protocol::Experiment experiment(Nanos time) const;
   static std::uint64_t target() { return 1; }
-  static bool in_target(Stack stack, WaitKind /*wait*/) { return stack.front() == kTarget; }
+  static bool in_target(Stack stack, WaitKind /*wait*/) { return !stack.empty() && stack.front() == kTarget; }
   [[nodiscard]] protocol::CommonShares& common_shares() const;
   [[nodiscard]] protocol::ThreadTotals& totals() const;
   static std::optional<std::int64_t> requests_in_flight() { return std::nullopt; }

@@ -6,6 +6,7 @@
 #include <iterator>
 #include <utility>
 
+#include "libcausal/runtime/command_line.h"
 #include "libcausal/runtime/sampling/fine_timer.h"
 #include "libcausal/runtime/sampling/held_locks.h"
 #include "libcausal/runtime/sampling/ticks.h"
@@ -110,15 +111,21 @@ protocol::Experiment RealHost::experiment(Nanos time) const {
   return experiment;
 }
 
+bool RealHost::is_selected() const {
+  const protocol::Experiment& experiment = thread->stretching.clock.experiment();
+  return thread->slot->selected.load(kRelaxed) ||
+         is_selected_process(process.shared->board.targets[experiment.ranges % 2], experiment.target);
+}
+
 std::uint64_t RealHost::target() const {
-  return 2ULL * thread->stretching.clock.experiment().target + (thread->slot->selected.load(kRelaxed) ? 1 : 0);
+  return 2ULL * thread->stretching.clock.experiment().target + (is_selected() ? 1 : 0);
 }
 
 bool RealHost::in_target(speedup::Stack stack, WaitKind wait) const {
   const protocol::Experiment& experiment = thread->stretching.clock.experiment();
   const protocol::ExperimentBoard& board = process.shared->board;
   return experiment.target != 0 &&
-         protocol::in_target({stack, wait, thread->slot->selected.load(kRelaxed)}, board.targets[experiment.ranges % 2],
+         protocol::in_target({stack, wait, is_selected()}, board.targets[experiment.ranges % 2],
                              board.scopes[board.scope_version.load(std::memory_order_acquire) % 2]);
 }
 

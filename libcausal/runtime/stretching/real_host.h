@@ -26,6 +26,7 @@ struct RealHost {
   void cancel_tick() const;
 
   [[nodiscard]] protocol::Experiment experiment(Nanos time) const;
+  [[nodiscard]] bool is_selected() const;
   [[nodiscard]] std::uint64_t target() const;
   [[nodiscard]] bool in_target(speedup::Stack stack, protocol::WaitKind wait) const;
   static protocol::CommonShares& common_shares();

@@ -139,8 +139,8 @@ ProfileDifference compare_profiles(const DiffOptions& options, const selection::
   const DiffFormat format = choose_diff_format(options);
   const View view = parse_view(options.view);
   std::pair<Profile, Profile> sides = load_sides(options);
-  Profile& before = sides.first;
-  Profile& after = sides.second;
+  Profile before = narrowed_to(view, std::move(sides.first));
+  Profile after = narrowed_to(view, std::move(sides.second));
   if (view == View::kAlloc && !compares_parts(options)) check_both_have_allocations(before, after);
   selection::warn_about(before, view, [&](const std::string& message) { warn("before: " + message); });
   selection::warn_about(after, view, [&](const std::string& message) { warn("after: " + message); });

@@ -50,7 +50,7 @@ void export_profile(const ExportOptions& options, std::ostream& out, const selec
   const View asked = parse_view(options.view.empty() ? "cpu" : options.view);
   selection::ProfileInput input = options.input;
   input.keep_times = format == "trace";
-  Profile profile = load_input(input);
+  Profile profile = narrowed_to(asked, load_input(input));
   const View view =
       format == "trace" && options.view.empty() && profile.origin != Origin::kImport ? View::kWall : asked;
 

@@ -9,7 +9,8 @@ namespace causal::commands {
 namespace {
 
 std::string flame_title(const Profile& profile, View view, const std::string& path) {
-  constexpr std::array<const char*, 4> kSubjects = {"CPU time", "Wall-clock time", "Off-CPU time", "Allocations"};
+  constexpr std::array<const char*, 5> kSubjects = {"CPU time", "Wall-clock time", "Off-CPU time", "Allocations",
+                                                    "Critical path"};
   const std::string subject = profile.origin == Origin::kImport ? "Flame graph" : kSubjects.at(static_cast<int>(view));
   const std::string name = std::filesystem::path(profile.command.empty() ? path : profile.command.front()).filename();
   return name.empty() || name == "-" ? subject : subject + " of " + name;
@@ -28,7 +29,7 @@ Syntax syntax_of(FlameVerbOptions& options) {
 void draw_flame_graph(const FlameVerbOptions& options, std::ostream& out, const selection::WarningHandler& warn) {
   const View view = parse_view(options.view);
   formats::check_markup_output(options.output);
-  const Profile profile = load_input(options.input);
+  const Profile profile = narrowed_to(view, load_input(options.input));
   selection::warn_about(profile, view, warn);
   report::FlameOptions drawing = options.drawing;
   if (drawing.title.empty()) drawing.title = flame_title(profile, view, options.input.sources.front().path);

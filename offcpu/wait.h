@@ -17,6 +17,7 @@ struct Wait {
   bool is_barrier = false;
   bool has_deadline = false;
   bool waker_expected = false;  ///< The runtime will say who ended it.
+  bool untraced = false;        ///< As `Sample::untraced`.
 };
 
 }  // namespace causal::offcpu

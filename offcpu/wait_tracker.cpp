@@ -176,6 +176,7 @@ void WaitTracker::send(const Tracked& thread, Block& block, std::vector<Sample>&
   for (std::size_t index = first; index < samples.size(); ++index) {
     samples[index].idle = is_idle(block, circumstances);
     samples[index].deadlocked = block.deadlocked;
+    samples[index].untraced = block.wait.untraced;
   }
   block.weight = {};
   block.glimpses = 0;

@@ -1,1 +1,1 @@
-causal_layer(USES formats)
+causal_layer(USES formats offcpu)

@@ -80,6 +80,7 @@ void keep_threads(Profile& profile, const std::vector<std::string>& wanted) {
     return profile.threads[sample.thread].name.empty() && !kept[sample.thread] ? !matches(thread_name(profile, sample))
                                                                                : !kept[sample.thread];
   });
+  std::erase_if(profile.critical, [&](const Sample& sample) { return !kept[sample.thread]; });
   std::erase_if(profile.usage, [&](const Usage& usage) { return !kept[usage.thread]; });
   std::erase_if(profile.requests, [&](const Request& one) { return !kept[one.begin_thread] && !kept[one.end_thread]; });
 }
@@ -95,9 +96,11 @@ void drop_samples(Profile& profile, const std::vector<std::string>& texts, bool 
     named.push_back(std::ranges::count(texts, root) + std::ranges::count(texts, profile.threads[named.size()].name) >
                     0);
   }
-  std::erase_if(profile.samples, [&](const Sample& sample) {
-    return (matching[sample.stack] || named[sample.thread]) == drop_matching;
-  });
+  for (std::vector<Sample>* const samples : {&profile.samples, &profile.critical}) {
+    std::erase_if(*samples, [&](const Sample& sample) {
+      return (matching[sample.stack] || named[sample.thread]) == drop_matching;
+    });
+  }
 }
 
 }  // namespace

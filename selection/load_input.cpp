@@ -8,6 +8,7 @@
 #include "libcausal/base/typed_values.h"
 #include "libcausal/base/words.h"
 #include "libcausal/profile/limits.h"
+#include "offcpu/path_samples.h"
 #include "selection/date_option.h"
 
 namespace causal::selection {
@@ -107,6 +108,8 @@ Profile merge_wanted(const ProfileInput& input, bool keep_times) {
     return std::ranges::includes(profile.labels, labels) && (!period || period->overlaps(profile));
   };
   files.read_each(is_wanted, [&](Profile profile) {
+    if (profile.critical.empty() && input.slower_than.empty())
+      profile.critical = offcpu::path_samples(profile, offcpu::critical_path(profile));
     if (period) cut_to(*period, profile);
     merger.add(std::move(profile));
   });
@@ -144,7 +147,8 @@ void warn_about(const Profile& profile, View view, const WarningHandler& warn) {
       std::ranges::none_of(profile.samples, [&](const Sample& sample) { return in_view(profile, sample, view); });
   if (is_empty && (!profile.samples.empty() || profile.warnings.empty())) {
     warn("the " + std::string(view_name(view)) + " view has no samples." +
-         (view == View::kAlloc ? " Allocations are recorded by `causal record --alloc`." : ""));
+         (view == View::kAlloc ? " Allocations are recorded by `causal record --alloc`." : "") +
+         (view == View::kCritical ? " The critical path needs a program that `causal record` starts." : ""));
   }
 }
 

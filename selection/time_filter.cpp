@@ -4,6 +4,7 @@
 
 #include "libcausal/base/error.h"
 #include "libcausal/profile/transfer.h"
+#include "offcpu/path_samples.h"
 #include "selection/filter.h"
 
 namespace causal::selection {
@@ -19,9 +20,9 @@ Span span_of(const Sample& wait) {
   return {wait.time - Nanoseconds(std::llround(std::min(wait.weight, kLongestWait))), wait.time};
 }
 
-/// The part of a sample that lies in `span`. Only a wait has a length; any other sample is in or out.
-std::optional<Sample> clip(Sample sample, Span span) {
-  if (!is_off_cpu(sample.activity) || sample.weight < 1) {
+/// The part of a sample that lies in `span`. One that has no length is in or out.
+std::optional<Sample> clip(Sample sample, Span span, bool has_length) {
+  if (!has_length || sample.weight < 1) {
     return sample.time >= span.begin && sample.time < span.end ? std::optional(sample) : std::nullopt;
   }
   const Span wait = span_of(sample);
@@ -103,11 +104,13 @@ std::vector<Usage> usage_of_samples(const Profile& profile) {
 
 void keep_period(Profile& profile, Nanoseconds since, Nanoseconds until) {
   const Span span{since, until};
-  std::vector<Sample> samples;
-  for (const Sample& sample : profile.samples) {
-    if (const auto part = clip(sample, span)) samples.push_back(*part);
+  for (std::vector<Sample>* const samples : {&profile.samples, &profile.critical}) {
+    for (const Sample& sample : std::exchange(*samples, {})) {
+      const bool has_length = is_off_cpu(sample.activity) || samples == &profile.critical;
+      if (const auto part = clip(sample, span, has_length)) samples->push_back(*part);
+    }
   }
-  profile.samples = std::move(samples);
+  std::erase_if(profile.wakes, [&](const Wake& wake) { return wake.ended < since || wake.began >= until; });
   clip_intervals(profile.usage, &Usage::thread, span, [](Usage& usage, double share) {
     scale_all(share, usage.user, usage.kernel, usage.blocked, usage.runqueue, usage.throttled, usage.minor_faults,
               usage.major_faults, usage.voluntary_switches, usage.involuntary_switches, usage.cycles,
@@ -133,6 +136,7 @@ void keep_slow_requests(Profile& profile, const Slowness& slowness) {
         "  Put CAUSAL_BEGIN and CAUSAL_END around a request, and record again.");
   }
   profile.requests = slow_requests(profile, slowness);
+  profile.critical = offcpu::path_samples(profile, offcpu::critical_paths(profile, profile.requests));
   std::vector<std::vector<Span>> spans(profile.threads.size());
   profile.progress.clear();
   for (const Request& request : profile.requests) {
@@ -146,7 +150,7 @@ void keep_slow_requests(Profile& profile, const Slowness& slowness) {
     auto span = std::ranges::upper_bound(own, is_off_cpu(sample.activity) ? span_of(sample).begin : sample.time, {},
                                          &Span::end);
     for (; span != own.end() && span->begin <= sample.time; ++span) {
-      if (const auto part = clip(sample, *span)) samples.push_back(*part);
+      if (const auto part = clip(sample, *span, is_off_cpu(sample.activity))) samples.push_back(*part);
     }
   }
   for (Sample& sample : samples) sample.idle = false;  // Whatever a request waits for holds it up.

@@ -43,7 +43,9 @@ Profile load(const py::list& sources, const py::dict& given) {
 }
 
 py::bytes merge_sources(const py::list& sources, const py::dict& given) {
-  const Profile profile = load(sources, given);
+  Profile profile = load(sources, given);
+  // The next reader would find the path again that the filters have taken away.
+  if (profile.critical.empty()) profile.wakes.clear();
   return without_gil([&] { return encode_profile(profile); });
 }
 
@@ -54,7 +56,8 @@ std::string changes(const py::list& sources, const py::dict& given) {
 }
 
 std::string weighted_stacks(const py::list& sources, const py::dict& given, const std::string& view) {
-  return report::to_json(report::describe_stacks, fold_stacks(load(sources, given), parse_view(view)));
+  const View asked = parse_view(view);
+  return report::to_json(report::describe_stacks, fold_stacks(narrowed_to(asked, load(sources, given)), asked));
 }
 
 std::string pairs(const py::list& sources) { return report::to_json(report::describe_pairs, load(sources, {})); }

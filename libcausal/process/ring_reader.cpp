@@ -4,6 +4,7 @@
 
 #include "libcausal/protocol/family.h"
 #include "libcausal/protocol/time.h"
+#include "libcausal/protocol/wake_board.h"
 
 namespace causal::process {
 namespace {
@@ -25,6 +26,8 @@ bool is_sound(const protocol::RecordHeader& header) {
     case RecordKind::kThreadStart:
     case RecordKind::kWaitEnd:
       return header.words == 0;
+    case RecordKind::kWake:
+      return header.words >= sizeof(protocol::WakeNews) / kWord && header.words <= protocol::kMaxFrames;
     case RecordKind::kThreadEnd:
       return header.words == sizeof(protocol::ThreadEnd) / kWord;
     case RecordKind::kRequest:

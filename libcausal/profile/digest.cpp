@@ -31,7 +31,7 @@ auto kind_of(const Sample& sample) {
 
 std::size_t count_summable(const Profile& profile) {
   return profile.samples.size() + profile.usage.size() + profile.progress.size() + profile.requests.size() +
-         profile.phases.size();
+         profile.phases.size() + profile.wakes.size() + profile.critical.size();
 }
 
 void append_events_of(Profile& into, const Profile& from) {
@@ -50,6 +50,7 @@ void append_events_of(Profile& into, const Profile& from) {
 
 void sum_events(Profile& profile) {
   sum_by(profile.samples, kind_of, add_to);
+  sum_by(profile.critical, kind_of, add_to);
   sum_by(
       profile.usage, [](const Usage& usage) { return usage.thread; },
       [](Usage& sum, const Usage& more) { sum += more; });
@@ -62,6 +63,7 @@ void sum_events(Profile& profile) {
       profile.phases, [](const Phase& phase) { return phase.target; },
       [](Phase& latest, const Phase& later) { latest = later; });
   profile.requests.clear();
+  profile.wakes.clear();
 }
 
 void EventSummer::sum_if_grown(Profile& profile) {

@@ -5,7 +5,7 @@
 namespace causal::inline profile {
 
 /// Replaces a profile's events by their sums, which do not grow with the length of a run. The pairs stay. Times then
-/// mean nothing, and there are no requests.
+/// mean nothing, and there are no requests or wakes.
 void sum_events(Profile& profile);
 
 /// Keeps a growing profile within twice the size of its sums.

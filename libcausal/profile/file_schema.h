@@ -35,6 +35,8 @@ enum Record : std::uint32_t {
   kPhase = 16,
   kCheck = 17,
   kProcess = 18,
+  kWake = 19,
+  kCriticalSample = 20,
 };
 
 /// A new thread, or a new name for a known one.
@@ -128,6 +130,28 @@ void fields(Is<Sample> auto& sample, auto&& field) {
   field(7, sample.cause);
   field(8, sample.idle);
   field(9, sample.deadlocked);
+  field(10, sample.untraced);
+}
+
+void fields(Is<Shortcut> auto& shortcut, auto&& field) {
+  field(1, shortcut.tid);
+  field(2, shortcut.from);
+  field(3, shortcut.to);
+  field(4, shortcut.in_wait);
+}
+
+void fields(Is<Wake> auto& wake, auto&& field) {
+  field(1, wake.thread);
+  field(2, wake.stack);
+  field(3, wake.activity);
+  field(4, wake.began);
+  field(5, wake.released);
+  field(6, wake.ended);
+  field(7, wake.release);
+  field(8, wake.waker);
+  field(9, wake.tid);
+  field(10, wake.waker_tid);
+  field(11, wake.shortcut);
 }
 
 void fields(Is<Usage> auto& usage, auto&& field) {

@@ -56,6 +56,8 @@ struct Profile {
   // Events: a writer takes them away as it stores them, so that a long run needs no more memory than a short one.
   std::vector<Sample> samples;
   std::vector<Wake> wakes;
+  /// The critical path, in samples that add up to its length. It is found from `wakes` when a recording is read.
+  std::vector<Sample> critical;
   std::vector<Usage> usage;
   std::vector<Progress> progress;
   std::vector<Request> requests;

@@ -117,6 +117,8 @@ std::string ProfileEncoder::next_block(const Profile& profile, Ending ending) {
   put(schema::kProgress, profile.progress);
   put(schema::kRequest, profile.requests);
   put(schema::kSample, profile.samples);
+  put(schema::kWake, profile.wakes);
+  put(schema::kCriticalSample, profile.critical);
   put(schema::kElapsed, profile.elapsed);
   if (ending == Ending::kComplete) put(schema::kEnd, true);
   return gzip(bytes);

@@ -53,6 +53,10 @@ class RecordDecoder {
         return read(in, profile_.warnings);
       case schema::kSample:
         return read(in, profile_.samples);
+      case schema::kWake:
+        return read(in, profile_.wakes);
+      case schema::kCriticalSample:
+        return read(in, profile_.critical);
       case schema::kUsage:
         return read(in, profile_.usage);
       case schema::kProgress:

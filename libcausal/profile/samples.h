@@ -116,6 +116,7 @@ struct Sample {
   std::optional<Cause> cause;
   bool idle = false;        ///< A wait for work to arrive, which holds nothing up.
   bool deadlocked = false;  ///< The chain of causes leads back to this thread.
+  bool untraced = false;    ///< A wait in no call that the runtime sees, so that no `Wake` tells of it.
   Doubt summed_doubt;       ///< Zero unless this is a sum of samples. It is not stored.
 };
 
@@ -126,9 +127,24 @@ void add_to(Sample& sum, const Sample& more);
 /// What let a thread go on.
 enum class Release : std::uint8_t {
   kUnknown,
-  kWaker,    ///< A call of `waker`, or its end.
-  kCreator,  ///< The thread is new, and `waker` made it.
-  kOutside,  ///< A timer, a disk, or a peer that is not profiled.
+  kWaker,      ///< A call of `waker`, or its end.
+  kCreator,    ///< The thread or its program is new, and `waker` started it.
+  kOutside,    ///< A timer, a disk, or a peer that is not profiled.
+  kCollision,  ///< `waker` gave up a lock so soon that nothing which it did earlier held the thread up.
+  kExit,       ///< No wait: the thread ends its process here.
+};
+
+constexpr bool has_waker(Release release) {
+  return release == Release::kWaker || release == Release::kCreator || release == Release::kCollision;
+}
+
+/// Where wakes come too fast to be stored, the runtime follows them itself, and tells where they lead. From `from` to
+/// `to`, the path behind a wake went through such wakes. Before that it was on thread `tid`.
+struct Shortcut {
+  int tid = 0;
+  Nanoseconds from{};
+  Nanoseconds to{};
+  bool in_wait = false;  ///< Its time is a sample of the wake's own wait, and not of the work before that.
 };
 
 /// The end of one wait, as the thread itself saw it.
@@ -140,7 +156,11 @@ struct Wake {
   Nanoseconds released{};  ///< From here until `ended`, the thread only lacked a core.
   Nanoseconds ended{};
   Release release = Release::kUnknown;
-  ThreadId waker = 0;
+  ThreadId waker = 0;  ///< Means nothing unless `has_waker(release)`.
+  // The kernel's ids, since a thread may have several entries, or share one.
+  int tid = 0;
+  int waker_tid = 0;
+  std::optional<Shortcut> shortcut;
 };
 
 /// One passage from a begin point to its end point, in time since the run began.

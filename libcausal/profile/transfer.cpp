@@ -23,6 +23,15 @@ void shift(Sample& sample, Nanoseconds offset) { sample.time += offset; }
 void shift(Usage& usage, Nanoseconds offset) { usage.time += offset; }
 void shift(Progress& progress, Nanoseconds offset) { progress.time += offset; }
 
+void shift(Wake& wake, Nanoseconds offset) {
+  wake.began += offset;
+  wake.released += offset;
+  wake.ended += offset;
+  if (!wake.shortcut) return;
+  wake.shortcut->from += offset;
+  wake.shortcut->to += offset;
+}
+
 void shift(Request& request, Nanoseconds offset) {
   request.begin += offset;
   request.end += offset;
@@ -46,6 +55,8 @@ void append_events(std::vector<T>& into, const std::vector<T>& from, Nanoseconds
 
 void for_each_event_list(Profile& profile, auto visit) {
   visit(profile.samples);
+  visit(profile.wakes);
+  visit(profile.critical);
   visit(profile.usage);
   visit(profile.progress);
   visit(profile.requests);
@@ -84,6 +95,11 @@ void Transfer::copy_events(const Profile& from, Nanoseconds offset) {
   append_events(into_.samples, from.samples, offset, [&](Sample& sample) {
     renumber_place(sample);
     if (sample.cause) renumber_place(*sample.cause);
+  });
+  append_events(into_.critical, from.critical, offset, renumber_place);
+  append_events(into_.wakes, from.wakes, offset, [&](Wake& wake) {
+    renumber_place(wake);
+    wake.waker = has_waker(wake.release) ? thread(from, wake.waker) : wake.thread;
   });
   append_events(into_.usage, from.usage, offset, [&](Usage& usage) { usage.thread = thread(from, usage.thread); });
   append_events(into_.progress, from.progress, offset, [&](Progress& step) { step.point = points_[step.point]; });

@@ -26,6 +26,12 @@ class Checker {
            sample.weight <= kMaxWeight;
   }
 
+  bool operator()(const Wake& wake) const {
+    return place(wake) && thread(wake.waker) && wake.release <= Release::kExit && times(wake.began, wake.ended) &&
+           wake.began <= wake.released && wake.released <= wake.ended &&
+           (!wake.shortcut || times(wake.shortcut->from, wake.shortcut->to));
+  }
+
   bool operator()(const Usage& usage) const {
     return thread(usage.thread) &&
            times(usage.time, usage.user, usage.kernel, usage.blocked, usage.runqueue, usage.throttled);
@@ -90,7 +96,8 @@ std::optional<std::string> find_defect(const Profile& profile) {
   if (!valid.all(profile.threads)) return defect("a thread");
   if (!valid.all(profile.points)) return defect("a progress point");
   if (!valid.all(profile.targets)) return defect("a target");
-  if (!valid.all(profile.samples)) return defect("a sample");
+  if (!valid.all(profile.samples) || !valid.all(profile.critical)) return defect("a sample");
+  if (!valid.all(profile.wakes)) return defect("the end of a wait");
   if (!valid.all(profile.usage)) return defect("a thread's usage");
   if (!valid.all(profile.progress)) return defect("a record of progress");
   if (!valid.all(profile.requests)) return defect("a request");

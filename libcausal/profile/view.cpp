@@ -9,18 +9,24 @@ namespace causal::inline profile {
 View parse_view(std::string_view name) {
   const auto* const found = std::ranges::find(kViewNames, name);
   if (found == kViewNames.end()) {
-    throw Error("there is no view named '" + std::string(name) + "'.\n  Choose cpu, wall, offcpu or alloc.");
+    throw Error("there is no view named '" + std::string(name) + "'.\n  Choose cpu, wall, offcpu, alloc or critical.");
   }
   return static_cast<View>(found - kViewNames.begin());
 }
 
 std::string_view view_name(View view) { return kViewNames.at(static_cast<std::size_t>(view)); }
 
+Profile narrowed_to(View view, Profile profile) {
+  if (view == View::kCritical && profile.origin != Origin::kImport) profile.samples = profile.critical;
+  return profile;
+}
+
 bool in_view(Activity activity, View view) {
   switch (view) {
     case View::kCpu:
       return is_on_cpu(activity);
     case View::kWall:
+    case View::kCritical:
       return activity != Activity::kAllocation;
     case View::kOffCpu:
       return is_off_cpu(activity);

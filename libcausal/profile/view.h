@@ -9,13 +9,16 @@
 
 namespace causal::inline profile {
 
-enum class View : std::uint8_t { kCpu, kWall, kOffCpu, kAlloc };
+enum class View : std::uint8_t { kCpu, kWall, kOffCpu, kAlloc, kCritical };
 
-inline constexpr std::array<std::string_view, 4> kViewNames = {"cpu", "wall", "offcpu", "alloc"};
+inline constexpr std::array<std::string_view, 5> kViewNames = {"cpu", "wall", "offcpu", "alloc", "critical"};
 
 /// Throws `Error` for any other name.
 View parse_view(std::string_view name);
 std::string_view view_name(View view);
+
+/// The critical path has samples of its own, which this puts in the place of the others. Other views change nothing.
+Profile narrowed_to(View view, Profile profile);
 
 bool in_view(Activity activity, View view);
 /// An import has one kind of weight, which every view shows.

@@ -18,6 +18,7 @@ enum class RecordKind : std::uint8_t {
   kThreadStart,   ///< `value` is the thread's slot. Also sent by the thread that survives `fork` or `exec`.
   kThreadEnd,     ///< The payload is a `ThreadEnd`.
   kWaitEnd,       ///< Answers `ThreadSlot::report_waker`. `value` is the waker's tid or 0, `detail` a `WaitKind`.
+  kWake,          ///< The end of a wait. The payload is its stack and a `WakeNews`, `detail` a `WaitKind`.
   kRequest,       ///< The payload is a `RequestSpan`.
   kMapping,       ///< The process loaded the module whose id is `value`. The payload is its load bias.
   kRefusedPatch,  ///< The process could not apply the patch whose index is `value`. The payload is its address there.

@@ -13,6 +13,7 @@
 #include "libcausal/protocol/ring.h"
 #include "libcausal/protocol/share_table.h"
 #include "libcausal/protocol/thread_slot.h"
+#include "libcausal/protocol/wake_board.h"
 
 namespace causal::protocol {
 
@@ -36,7 +37,8 @@ struct Settings {
   Mode mode;
   bool is_standby;  ///< Profilers come and go while the program runs.
   bool virtual_clock;
-  bool has_patches;  ///< A process must wait for `ModuleBoard::answered` before it runs a module's code.
+  bool traces_wakes;  ///< It may change between two starts of the program.
+  bool has_patches;   ///< A process must wait for `ModuleBoard::answered` before it runs a module's code.
   Nanos period;
   Nanos raw_clock_offset;  ///< From the monotonic clock to the raw one, at the start.
   std::int64_t bytes_per_allocation_sample;
@@ -76,7 +78,7 @@ struct ModuleBoard {
   }
 };
 
-/// The last call that may have woken a thread waiting on some object.
+/// For experiments: the last call that may have woken a thread waiting on some object.
 struct alignas(64) Wake {
   std::atomic<Nanos> time;
   std::atomic<std::int32_t> tid;
@@ -134,6 +136,7 @@ struct Shared {
   ModuleBoard modules;
   PeerBoard peers;
   Wake wakes[kWakes];
+  WakeBoard wake_board;
   Core cores[kCores];
   std::atomic<std::uint32_t> next_slot;
   ThreadSlot slots[kMaxThreads];

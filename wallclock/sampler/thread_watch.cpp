@@ -109,7 +109,8 @@ std::optional<offcpu::Wait> ThreadWatch::read_wait() {
   if (seen_ == Seen::kHidden) {
     shared_.was_refused = true;
     return offcpu::Wait{.stack = offcpu::placeholder_stack(shared_.profile.stacks, "[blocked, stack not readable]"),
-                        .waker_expected = is_wrapped};
+                        .waker_expected = is_wrapped,
+                        .untraced = !is_wrapped};
   }
   if (!stack) return std::nullopt;
   offcpu::Wait wait = classify_wait(probe_.call(), shared_.profile.stacks, *stack, probe_, post_);
@@ -117,6 +118,7 @@ std::optional<offcpu::Wait> ThreadWatch::read_wait() {
   const bool awaits_signal = wait.kind == Activity::kCondition && wait.object == 0;
   wait.waker_expected = is_wrapped && !awaits_signal && wait.kind != Activity::kDisk && wait.kind != Activity::kSleep &&
                         wait.kind != Activity::kPageFault;
+  wait.untraced = !is_wrapped;
   if (wrapped_waits_.size() == kCallsToRemember) wrapped_waits_.clear();
   if (is_wrapped) wrapped_waits_[wrapped_call_] = wait;
   return wait;

@@ -29,12 +29,12 @@ Syntax syntax_of(FlameVerbOptions& options) {
 void draw_flame_graph(const FlameVerbOptions& options, std::ostream& out, const selection::WarningHandler& warn) {
   const View view = parse_view(options.view);
   formats::check_markup_output(options.output);
-  const Profile profile = narrowed_to(view, load_input(options.input));
+  Profile profile = narrowed_to(view, load_input(options.input));
   selection::warn_about(profile, view, warn);
   report::FlameOptions drawing = options.drawing;
   if (drawing.title.empty()) drawing.title = flame_title(profile, view, options.input.sources.front().path);
   write_output(options.output, options.input.sources, out,
-               [&](std::ostream& to) { to << flame_document(fold_stacks(profile, view), drawing); });
+               [&](std::ostream& to) { to << flame_document(std::move(profile), view, drawing); });
 }
 
 }  // namespace causal::commands

@@ -40,7 +40,9 @@ void report(const ReportOptions& options, std::ostream& out) {
     throw Error("only one of --json, --source and `--html -` can have standard output: choose one.");
   }
   if (options.html) formats::check_markup_output(*options.html);
-  const Profile profile = load_input(options.input);
+  selection::ProfileInput input = options.input;
+  input.keep_times |= options.html.has_value();
+  const Profile profile = load_input(input);
   if (options.html) {
     write_output(*options.html, options.input.sources, out,
                  [&](std::ostream& page) { report::write_html_report(page, profile, source_reader(profile)); });

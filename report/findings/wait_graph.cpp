@@ -51,6 +51,18 @@ class WaitGraphBuilder {
     return std::move(graph_);
   }
 
+  std::vector<bool> idle_samples() {
+    const auto is_wait = [](const Sample& sample) { return is_blocked(sample.activity) && sample.weight > 0; };
+    for (const Sample& sample : profile_.samples) {
+      if (is_wait(sample)) add(sample);
+    }
+    set_idle_apart();
+    std::vector<bool> idle;
+    for (const Sample& sample : profile_.samples)
+      idle.push_back(is_wait(sample) && sites_[places_.visit(sample.thread, sample.stack, sample.activity)].is_idle);
+    return idle;
+  }
+
  private:
   void add(const Sample& sample) {
     const double seconds = sample.weight * 1e-9;
@@ -176,5 +188,7 @@ class WaitGraphBuilder {
 WaitGraph build_wait_graph(const Profile& profile, std::size_t rows) {
   return profile.origin == Origin::kImport ? WaitGraph{} : WaitGraphBuilder(profile, rows).build();
 }
+
+std::vector<bool> idle_samples(const Profile& profile) { return WaitGraphBuilder(profile, 0).idle_samples(); }
 
 }  // namespace causal::report

@@ -41,7 +41,7 @@ std::string difference_flame_document(const Difference& difference, const Basis&
   const std::string subtitle =
       text.overall() +
       " Red costs more, blue less, grey is within noise, dashed is gone. Percentages are of the later total.";
-  return draw_flame({difference.names, widths, subtitle, look}, options, true);
+  return draw_flame({difference.names, widths, subtitle, look}, options);
 }
 
 }  // namespace causal::report

@@ -1,6 +1,7 @@
 #include "report/html/flame_svg.h"
 
 #include <algorithm>
+#include <set>
 #include <sstream>
 
 #include "libcausal/base/figures.h"
@@ -24,17 +25,26 @@ std::string frame_label(const std::string& name, double pixels) {
   constexpr double kPadding = 6;
   constexpr double kFewestLetters = 3;
   const double letters = (pixels - kPadding) / kLetterWidth;
-  return letters < kFewestLetters ? "" : abridged(printable(name), static_cast<std::size_t>(letters));
+  return letters < kFewestLetters ? "" : fitting_name(printable(name), static_cast<std::size_t>(letters));
+}
+
+/// One on each line, for the script to choose from.
+void write_shorter_names(std::ostream& out, const std::string& name) {
+  const std::vector<std::string> forms = shorter_names(name);
+  for (const std::string& form : forms)
+    out << (&form == forms.data() ? " data-names=\"" : "&#10;") << escape_markup(form);
+  if (!forms.empty()) out << '"';
 }
 
 void write_frame(std::ostream& out, const std::string& name, const CallNode& node, const FrameLook& look, double total,
-                 bool icicle) {
+                 bool icicle, bool is_first_of_name) {
   const double left = node.left / total;
   const double width = node.width / total;
   const auto depth = static_cast<std::int64_t>(node.depth);
   const std::int64_t y = icicle ? depth * kRowHeight : -(depth + 1) * kRowHeight;
   out << "<g class=\"frame " << look.style << "\" data-depth=\"" << depth << '"';
   if (look.share) out << " data-share=\"" << *look.share << '"';
+  if (is_first_of_name) write_shorter_names(out, name);
   if (width * kAssumedWidth < kNarrowestFrame) out << " display=\"none\"";
   out << "><title>" << escape_markup(name) << '\n'
       << escape_markup(look.figures) << "</title><rect x=\"" << 100 * left << "%\" y=\"" << y << "\" width=\""
@@ -52,21 +62,29 @@ void write_flame_header(std::ostream& out, const std::string& title, const std::
       << "</div></foreignObject>\n";
 }
 
+constexpr std::string_view kFlameStyle =
+#include "assets/flame.css.inc"
+    ;
+constexpr std::string_view kFlameScript =
+#include "assets/flame.js.inc"
+    ;
+
 }  // namespace
 
-std::string_view flame_style() {
+std::string_view flame_shades() {
   return
-#include "assets/flame.css.inc"
+#include "assets/flame_shades.css.inc"
       ;
 }
 
-std::string_view flame_script() {
+std::string_view names_script() {
   return
-#include "assets/flame.js.inc"
+#include "assets/names.js.inc"
+#include "report/html/labels.h"
       ;
 }
 
-std::string draw_flame(const FlameDrawing& drawing, const FlameOptions& options, bool standalone) {
+std::string draw_flame(const FlameDrawing& drawing, const FlameOptions& options) {
   const CallTree tree = build_call_tree(drawing.stacks, kMostFrames);
   const double total = tree.nodes.front().width;
   std::size_t rows = 1;
@@ -80,25 +98,26 @@ std::string draw_flame(const FlameDrawing& drawing, const FlameOptions& options,
 
   std::ostringstream out;
   out.precision(9);
-  if (standalone) out << "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n";
+  out << "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n";
   out << R"(<svg xmlns="http://www.w3.org/2000/svg" class="flame)" << (options.icicle ? " icicle" : "")
       << (tree.left_out > 0 ? " pruned" : "") << R"(" width="100%" height=")" << height
       << R"(" role="group" aria-label=")" << escape_markup(options.title) << "\">\n";
-  if (standalone) out << "<style><![CDATA[\n" << flame_style() << "]]></style>\n";
+  out << "<style><![CDATA[\n" << kFlameStyle << flame_shades() << "]]></style>\n";
   write_flame_header(out, options.title, subtitle);
   out << R"(<svg class="plot" x="1%" width="98%" y=")"
       << (options.icicle ? kFlameHeaderHeight : height - kFlameFooterHeight)
       << R"(" overflow="visible"><g class="frames" tabindex="0" role="application" aria-label="Arrow keys move, Enter zooms, Escape resets">)"
       << '\n';
   const std::string root_name = "all";
+  std::set<NameId> named;
   for (const CallNode& node : tree.nodes) {
     if (total > 0)
       write_frame(out, node.depth == 0 ? root_name : drawing.names[node.name], node, drawing.look(node), total,
-                  options.icicle);
+                  options.icicle, node.depth > 0 && named.insert(node.name).second);
   }
   out << "</g></svg>\n"
       << R"(<text class="details" x="1%" y="100%" dy="-10" aria-live="polite"></text>)" << '\n';
-  if (standalone) out << "<script><![CDATA[\n" << flame_script() << "]]></script>\n";
+  out << "<script><![CDATA[\n" << names_script() << kFlameScript << "]]></script>\n";
   out << "</svg>\n";
   return std::move(out).str();
 }

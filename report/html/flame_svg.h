@@ -22,6 +22,10 @@ struct FlameDrawing {
   std::function<FrameLook(const CallNode&)> look;
 };
 
-std::string draw_flame(const FlameDrawing& drawing, const FlameOptions& options, bool standalone);
+std::string draw_flame(const FlameDrawing& drawing, const FlameOptions& options);
+
+/// The colours of frames, and the script that fits names into them. The page uses both too.
+std::string_view flame_shades();
+std::string_view names_script();
 
 }  // namespace causal::report

@@ -4,7 +4,8 @@
 
 #include "libcausal/base/figures.h"
 #include "report/findings/advice.h"
-#include "report/html/flame_graph.h"
+#include "report/html/explorer_data.h"
+#include "report/html/flame_svg.h"
 #include "report/html/markup.h"
 #include "report/html/page_data.h"
 
@@ -16,12 +17,31 @@ constexpr std::string_view kPageHead =
     ;
 constexpr std::string_view kPageStyle =
 #include "assets/page.css.inc"
+// After the page's, which it refines.
+#include "assets/explorer.css.inc"
     ;
 constexpr std::string_view kPageScript =
-#include "assets/page_charts.js.inc"
 #include "assets/page_elements.js.inc"
+// The others use those elements as they load.
+#include "assets/explorer.js.inc"
+#include "assets/explorer_call_tree.js.inc"
+#include "assets/explorer_data.js.inc"
+#include "assets/explorer_flame.js.inc"
+#include "assets/explorer_function.js.inc"
+#include "assets/explorer_functions.js.inc"
+#include "assets/explorer_selection.js.inc"
+#include "assets/explorer_source.js.inc"
+#include "assets/explorer_threads.js.inc"
+#include "assets/explorer_trees.js.inc"
+#include "assets/explorer_waits.js.inc"
+#include "assets/page_charts.js.inc"
 #include "assets/page_ranking.js.inc"
-#include "assets/page_time.js.inc"
+#include "assets/page_state.js.inc"
+#include "assets/timeline.js.inc"
+#include "assets/timeline_input.js.inc"
+#include "assets/timeline_moment.js.inc"
+#include "assets/timeline_paint.js.inc"
+#include "assets/timeline_tracks.js.inc"
 // Last, since it runs what the others define.
 #include "assets/page.js.inc"
     ;
@@ -74,38 +94,22 @@ void write_answer(std::ostream& out, const Profile& profile, const Analysis& ana
   out << "<noscript><p>The charts need JavaScript.</p></noscript></section>\n";
 }
 
-void write_flames(std::ostream& out, const Profile& profile) {
-  using Choice = std::pair<View, std::string>;
-  const std::vector<Choice> choices = profile.origin == Origin::kImport
-                                          ? std::vector<Choice>{{View::kCpu, "Imported stacks"}}
-                                          : std::vector<Choice>{{View::kCpu, "CPU"},
-                                                                {View::kWall, "Wall clock"},
-                                                                {View::kOffCpu, "Off CPU"},
-                                                                {View::kAlloc, "Allocations"}};
-  out << "<section id=\"flames\" data-title=\"Flame graphs\" hidden><h2>Flame graphs</h2>\n";
-  for (const auto& [view, title] : choices) {
-    const StackView stacks = fold_stacks(profile, view);
-    if (stacks.total <= 0) continue;
-    out << R"(<div class="panel flame-view" data-title=")" << title << "\">"
-        << flame_element(stacks, {.title = title, .icicle = true}) << "</div>\n";
-  }
-  out << "</section>\n";
-}
-
 }  // namespace
 
 void write_html_report(std::ostream& out, const Profile& profile, const SourceReader& read) {
   const Analysis analysis = experiments::analyse(profile);
   const TimeSummary time = summarize_time(profile, kPageRows);
+  PackedTables tables;
+  tables.json() = page_data(profile, analysis, time, read);
+  pack_explorer_data(profile, tables);
   out << kPageHead << "<title>" << escape_markup(profile_title(profile)) << " · causal</title>\n<style>" << kPageStyle
-      << flame_style() << "</style>\n</head>\n<body>\n";
+      << flame_shades() << "</style>\n</head>\n<body>\n";
   write_page_header(out, profile);
-  out << "<main>\n";
+  out << "<main aria-busy=\"true\">\n";
   write_answer(out, profile, analysis, time);
-  write_flames(out, profile);
-  out << "</main>\n<script id=\"data\" type=\"application/json\">" << page_data(profile, analysis, time, read)
+  out << "</main>\n<script id=\"data\" type=\"text/plain\">" << tables.finish()
       << "</script>\n<script>(() => {\n'use strict';\n"
-      << kPageScript << "})();</script>\n<script>" << flame_script() << "</script>\n</body>\n</html>\n";
+      << names_script() << kPageScript << "})();</script>\n</body>\n</html>\n";
 }
 
 }  // namespace causal::report

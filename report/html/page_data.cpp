@@ -2,8 +2,6 @@
 
 #include <algorithm>
 #include <array>
-#include <boost/algorithm/string/replace.hpp>
-#include <boost/json/serialize.hpp>
 #include <cmath>
 #include <utility>
 
@@ -16,43 +14,27 @@ namespace {
 
 using SourceFiles = std::map<std::string, FileCosts>;
 
-constexpr std::size_t kPageFiles = 12;
+constexpr std::size_t kPageSourceLines = 40'000;
 constexpr std::size_t kPageNameWidth = 24;
-constexpr std::size_t kPageThreads = 64;
 constexpr std::size_t kPageLineLength = 400;
-// Lines with less of the time are shown only as context.
-constexpr double kNotableShare = 0.002;
 
-struct SourceTotals {
-  double cpu = 0;
-  double wait = 0;
-};
-
-SourceTotals sample_totals(const Profile& profile) {
-  SourceTotals totals;
-  for (const Sample& sample : profile.samples) {
-    if (in_view(profile, sample, View::kCpu)) {
-      totals.cpu += sample.weight;
-    } else if (is_off_cpu(sample.activity)) {
-      totals.wait += sample.weight;
-    }
-  }
-  return totals;
+double cpu_total(const Profile& profile) {
+  double total = 0;
+  for (const Sample& sample : profile.samples) total += in_view(profile, sample, View::kCpu) ? sample.weight : 0;
+  return total;
 }
-
-double part_of(double part, double whole) { return whole > 0 ? part / whole : 0; }
 
 /// A target that the planner chose is a line's own time, and one that the user named includes its callees.
 std::optional<double> cpu_share(const TargetResult& result, const Profile& profile, const SourceFiles& files,
-                                const SourceTotals& totals) {
+                                double total) {
   const auto file = files.find(result.target.file);
-  if (totals.cpu <= 0 || !result.target.refines.empty() || file == files.end()) return std::nullopt;
+  if (total <= 0 || !result.target.refines.empty() || file == files.end()) return std::nullopt;
   const auto line = file->second.find(result.target.line);
   if (line == file->second.end()) return std::nullopt;
   const LineCost& cost = line->second;
   const double in_target = result.share * static_cast<double>(profile.elapsed.count());
   const bool is_own = std::abs(cost.own_cpu + cost.own_wait - in_target) <= std::abs(cost.cpu + cost.wait - in_target);
-  return (is_own ? cost.own_cpu : cost.cpu) / totals.cpu;
+  return (is_own ? cost.own_cpu : cost.cpu) / total;
 }
 
 /// Adds to the JSON report the wording that the page shares with the terminal.
@@ -71,22 +53,6 @@ void add_wording(boost::json::object& json, const PointResult& point) {
       target["description"] = describe_curve(result, point.point.kind);
     }
   }
-}
-
-boost::json::array excerpt_json(const Profile& profile, const FileCosts& costs, const std::set<int>& notable,
-                                const std::vector<std::string>& source, const SourceTotals& totals) {
-  boost::json::array lines;
-  for (const int number : with_context(notable, source.size())) {
-    const LineCost cost = costs.contains(number) ? costs.at(number) : LineCost{};
-    const std::string text = std::cmp_greater(number, source.size()) ? "" : source[number - 1];
-    lines.emplace_back(boost::json::object{{"line", number},
-                                           {"text", json_text(expand_tabs(text.substr(0, kPageLineLength)))},
-                                           {"cpu", describe_weight(profile, cost.cpu)},
-                                           {"wait", describe_weight(profile, cost.wait)},
-                                           {"cpu_share", part_of(cost.cpu, totals.cpu)},
-                                           {"wait_share", part_of(cost.wait, totals.wait)}});
-  }
-  return lines;
 }
 
 /// The files with the best targets first, then the costliest.
@@ -108,58 +74,50 @@ std::vector<std::string> files_by_interest(const SourceFiles& files, const Analy
   names.reserve(interest.size());
   for (const auto& [file, weight] : interest) names.push_back(file);
   std::ranges::stable_sort(names, std::greater{}, [&](const std::string& file) { return interest[file]; });
-  names.resize(std::min(names.size(), kPageFiles));
   return names;
 }
 
-boost::json::array sources_json(const Profile& profile, const Analysis& analysis, const SourceFiles& files,
-                                const SourceReader& read) {
-  const SourceTotals totals = sample_totals(profile);
+/// The text of every line that was sampled or tried, and of those around it. The page works out their costs.
+boost::json::array sources_json(const Analysis& analysis, const SourceFiles& files, const SourceReader& read) {
   boost::json::array sources;
+  std::size_t total = 0;
   for (const std::string& file : files_by_interest(files, analysis)) {
-    std::set<int> notable;
-    for (const auto& [number, cost] : files.at(file)) {
-      const auto was_tried = [&, line = number](const PointResult& point) { return result_at(point, file, line); };
-      if (part_of(cost.cpu + cost.wait, totals.cpu + totals.wait) >= kNotableShare ||
-          std::ranges::any_of(analysis.points, was_tried)) {
-        notable.insert(number);
-      }
+    if (total >= kPageSourceLines) break;
+    const std::vector<std::string> source = read(file);
+    std::set<int> seen;
+    for (const auto& [number, cost] : files.at(file)) seen.insert(number);
+    boost::json::array lines;
+    for (const int number : with_context(seen, source.size())) {
+      if (std::cmp_greater(number, source.size())) break;
+      lines.emplace_back(
+          boost::json::array{number, json_text(expand_tabs(source[number - 1].substr(0, kPageLineLength)))});
     }
-    const std::vector<std::string> source = notable.empty() ? std::vector<std::string>{} : read(file);
-    if (notable.empty() || (source.empty() && profile.samples.empty())) continue;
-    sources.emplace_back(
-        boost::json::object{{"file", json_text(file)},
-                            {"found", !source.empty()},
-                            {"lines", excerpt_json(profile, files.at(file), notable, source, totals)}});
+    total += lines.size();
+    sources.emplace_back(boost::json::object{{"file", json_text(file)}, {"lines", std::move(lines)}});
   }
   return sources;
 }
 
 }  // namespace
 
-std::string page_data(const Profile& profile, const Analysis& analysis, const TimeSummary& time,
-                      const SourceReader& read) {
+boost::json::object page_data(const Profile& profile, const Analysis& analysis, const TimeSummary& time,
+                              const SourceReader& read) {
   const SourceFiles files = source_costs(profile);
-  const SourceTotals totals = sample_totals(profile);
-  TimeSummary shown = time;
-  shown.threads.resize(std::min(shown.threads.size(), kPageThreads));
+  const double total = cpu_total(profile);
   Fields fields;
-  describe_findings(fields, profile, analysis, shown);
-  fields.put("thread_count", time.threads.size());
-  fields.put("has_all_waits", time.waits.is_whole);
-  fields.put("cpu_label", profile.origin == Origin::kImport ? profile.import_unit : "CPU");
+  describe_findings(fields, profile, analysis, time);
   boost::json::object data = fields.take_json();
-  data["sources"] = sources_json(profile, analysis, files, read);
+  data["sources"] = sources_json(analysis, files, read);
   boost::json::array& points = data["points"].as_array();
   for (std::size_t index = 0; index < points.size(); ++index) {
     const PointResult& point = analysis.points[index];
     add_wording(points[index].as_object(), point);
     for (std::size_t line = 0; line < point.lines.size(); ++line) {
-      const std::optional<double> share = cpu_share(point.lines[line], profile, files, totals);
+      const std::optional<double> share = cpu_share(point.lines[line], profile, files, total);
       if (share) points[index].at("targets").at(line).as_object()["cpu_share"] = *share;
     }
   }
-  return boost::replace_all_copy(boost::json::serialize(data), "<", "\\u003c");
+  return data;
 }
 
 }  // namespace causal::report

@@ -1,4 +1,4 @@
-// Zoom, search and keys for every flame graph of the page. The measures are those of flame_svg.cpp.
+// Zoom, search and keys for a flame graph file. The measures are those of flame_svg.cpp.
 (() => {
   "use strict";
   const ROW = 18, HEADER = 62, FOOTER = 30, LETTER = 7.3, NARROWEST = 0.5;
@@ -6,6 +6,7 @@
   // Frames come in the document before their children, from left to right.
   function readFrames(layer) {
     const path = [];
+    const formsOf = new Map();
     return Array.from(layer.children, (element) => {
       const [title, rect, label] = element.children;
       const [name, figures] = title.textContent.split("\n");
@@ -13,29 +14,15 @@
       const left = parseFloat(rect.getAttribute("x"));
       const width = parseFloat(rect.getAttribute("width"));
       const share = element.dataset.share === undefined ? width : 100 * element.dataset.share;
-      const frame = { element, rect, label, name, figures, depth, left, width, share, parent: path[depth - 1] };
+      if (element.dataset.names) formsOf.set(name, [name, ...element.dataset.names.split("\n")]);
+      const forms = formsOf.get(name) ?? [name];
+      const frame = { element, rect, label, name, forms, figures, depth, left, width, share, parent: path[depth - 1] };
       path[depth] = frame;
       return frame;
     });
   }
 
-  function shorten(text, pixels) {
-    const letters = Math.floor((pixels - 6) / LETTER);
-    if (letters < 3) return "";
-    return text.length <= letters ? text : Array.from(text).slice(0, letters - 1).join("") + "\u2026";
-  }
-
-  // A name such as operator[] is searched for as it stands, whether or not it is also a regular expression.
-  function matcher(query) {
-    const ignoreCase = query === query.toLowerCase();
-    const holds = (name) => (ignoreCase ? name.toLowerCase() : name).includes(query);
-    try {
-      const expression = new RegExp(query, ignoreCase ? "i" : "");
-      return expression.test("") ? holds : (name) => holds(name) || expression.test(name);
-    } catch {
-      return holds;
-    }
-  }
+  const shorten = (forms, pixels) => fittingName(forms, (pixels - 6) / LETTER);
 
   class FlameGraph {
     constructor(svg) {
@@ -63,7 +50,7 @@
       this.layer.addEventListener("keydown", (event) => this.press(event));
       this.part("reset").addEventListener("click", () => this.zoom(this.frames[0]));
       this.part("search").addEventListener("input", (event) => this.search(event.target.value));
-      // This also fires when a hidden graph is first shown. Laying out changes the height, so it waits a frame.
+      // Laying out changes the height, so it waits a frame.
       new ResizeObserver(() => requestAnimationFrame(() => this.layOut())).observe(this.part("backdrop"));
     }
 
@@ -90,7 +77,7 @@
         frame.rect.setAttribute("x", x);
         frame.rect.setAttribute("width", 100 * width + "%");
         frame.label.setAttribute("x", x);
-        frame.label.textContent = shorten(frame.name, width * pixels);
+        frame.label.textContent = shorten(frame.forms, width * pixels);
         rows = Math.max(rows, frame.depth + 1);
       }
       const height = Math.max(this.leastHeight, HEADER + rows * ROW + FOOTER);
@@ -114,7 +101,7 @@
 
     describe(frame) {
       const room = Math.max(this.pixels() - (frame.figures.length + 2) * LETTER, 20 * LETTER);
-      this.part("details").textContent = `${shorten(frame.name, room)}: ${frame.figures}`;
+      this.part("details").textContent = `${shorten(frame.forms, room)}: ${frame.figures}`;
     }
 
     search(query) {

@@ -1,33 +1,34 @@
 // Puts the page together.
 
 function offerThemes() {
-  const button = document.getElementById('theme');
+  const toggle = document.getElementById('theme');
   const system = matchMedia('(prefers-color-scheme: dark)');
   const use = (isDark) => {
     document.documentElement.dataset.theme = isDark ? 'dark' : 'light';
-    button.textContent = isDark ? 'Light theme' : 'Dark theme';
+    document.dispatchEvent(new Event('themechange'));
+    toggle.textContent = isDark ? 'Light theme' : 'Dark theme';
   };
   system.addEventListener('change', () => use(system.matches));
-  button.addEventListener('click', () => use(document.documentElement.dataset.theme !== 'dark'));
+  toggle.addEventListener('click', () => use(document.documentElement.dataset.theme !== 'dark'));
   use(system.matches);
-  button.hidden = false;
+  toggle.hidden = false;
 }
 
-function offerFlameViews(flames) {
-  const views = [...flames.querySelectorAll('.flame-view')];
-  if (views.length === 0) return;
-  const show = (chosen) => views.forEach((view, index) => view.toggleAttribute('hidden', index !== chosen));
-  views[0].before(choices('View', views.map((view) => view.dataset.title), show));
-  flames.hidden = false;
+async function start(main) {
+  const model = await loadModel(document.getElementById('data').textContent);
+  readAddress();
+  const sections = [rankingSection(model), explorerSection(model)].filter(Boolean);
+  if (sections.length > 0) main.append(filterBar(model, sections), ...sections, tooltip.element);
+  announce();
+  if (Object.keys(changedState()).some((key) => !['point', 'kind', 'search'].includes(key))) {
+    document.getElementById('explorer')?.scrollIntoView();
+  }
 }
 
-const data = JSON.parse(document.getElementById('data').textContent);
-const flames = document.getElementById('flames');
-const {ranking, source} = rankingSections(data);
-const time = [threadsSection(data, Boolean(ranking)), waitsSection(data), functionsSection(data)];
-flames.before(...(ranking ? [ranking, source, ...time] : [...time, source]).filter(Boolean));
-offerFlameViews(flames);
 offerThemes();
-document.getElementById('answer').after(html('nav', {'aria-label': 'Sections'},
-    [...document.querySelectorAll('section[data-title]:not([hidden])')].map((part) =>
-      html('a', {href: `#${part.id}`}, part.dataset.title))));
+const main = document.querySelector('main');
+start(main).finally(() => main.removeAttribute('aria-busy')).catch((error) => {
+  main.append(html('p', {class: 'warning'},
+      `the charts cannot be drawn (${error.message}). The file may have been cut short, or the browser be from before 2023.`));
+  throw error;
+});

@@ -1,0 +1,129 @@
+// The page's flame graph. Frames of one colour are one path, since thousands of elements would be slow to redraw.
+
+const FLAME_ROW = 18;
+const FLAME_LETTER = 7.3;
+const NARROWEST_FRAME = 1;
+/** Deeper frames come into view by zooming. */
+const MOST_FLAME_ROWS = 200;
+
+/** The same rule as in flame_graph.cpp. */
+function frameFamily({states, weight}, measure) {
+  const most = weight * 2 / 3;
+  if (measure === MEASURE.alloc) return 'green';
+  if (states[RUNNING] >= most) return 'warm';
+  if (states[QUEUED] >= most) return 'queued';
+  if (states[IDLE] >= most) return 'idle';
+  return states[BLOCKED] + states[IDLE] >= most ? 'cool' : 'mixed';
+}
+
+const FLAME_LEGEND = [
+  ['warm', 'running'], ['kernel', 'in the kernel'], ['queued', 'waiting for a core'], ['cool', 'blocked'], ['idle', 'idle'],
+  ['mixed', 'a mix'], ['match', 'matches the search'],
+];
+
+const byName = (a, b) => (a.function.name < b.function.name ? -1 : 1);
+
+/** The zoomed frame's callers span the graph, and so does it. */
+function layOutFlame(zoomed, width) {
+  const boxes = [];
+  for (let node = zoomed.parent; node; node = node.parent) boxes.push({node, left: 0, width, isCaller: true});
+  boxes.reverse().splice(1, Math.max(0, boxes.length - MOST_FLAME_ROWS / 4));
+  boxes.forEach((box, row) => Object.assign(box, {row}));
+  const first = boxes.push({node: zoomed, left: 0, width, row: boxes.length}) - 1;
+  for (let next = first; next < boxes.length; next++) {
+    const {node, row} = boxes[next];
+    let {left} = boxes[next];
+    if (row === MOST_FLAME_ROWS) break;
+    for (const child of [...node.children].sort(byName)) {
+      const pixels = width * child.weight / zoomed.weight;
+      if (pixels >= NARROWEST_FRAME) boxes.push({node: child, left, width: pixels, row: row + 1});
+      left += pixels;
+    }
+  }
+  return boxes;
+}
+
+class FlameView {
+  graph = svg('svg', {tabindex: 0, role: 'application', 'aria-label': 'Flame graph: arrows move, Enter zooms, Escape zooms out'});
+  key = html('div', {class: 'legend'});
+  element = html('div', {class: 'flame'}, this.key, this.graph);
+  marker = svg('rect', {class: 'marker', height: FLAME_ROW - 1});
+
+  constructor(model) {
+    this.model = model;
+    fill(this.graph, {
+      onpointermove: (event) => this.point(this.boxAt(event), event),
+      onpointerleave: () => this.point(null),
+      onblur: () => this.point(null),
+      onclick: (event) => this.zoom(this.boxAt(event)),
+    }, []);
+    const move = (find) => () => {
+      const from = this.current ?? this.boxes.find((box) => box.node === this.zoomed);
+      this.point(find(from) ?? from);
+    };
+    const beside = (step) => move((from) => this.boxes.filter((box) => box.row === from.row).find((_, index, row) => row[index - step] === from));
+    onKeys(this.graph, {
+      ArrowLeft: beside(-1), ArrowRight: beside(1),
+      ArrowUp: move((from) => this.boxes.find((box) => box.node === from.node.parent)),
+      ArrowDown: move((from) => this.boxes.filter((box) => box.node.parent === from.node).sort((a, b) => b.width - a.width)[0]),
+      Enter: () => this.zoom(this.current), ' ': () => this.zoom(this.current), Escape: () => update({root: null}),
+    });
+    new ResizeObserver(() => requestAnimationFrame(() => {
+      if (this.element.isConnected && this.element.clientWidth !== this.width) this.draw(this.sums);
+    })).observe(this.element);
+  }
+
+  boxAt({clientX, clientY}) {
+    const {left, top} = this.graph.getBoundingClientRect();
+    const [x, row] = [clientX - left, Math.floor((clientY - top) / FLAME_ROW)];
+    return this.boxes.find((box) => box.row === row && x >= box.left && x < box.left + box.width);
+  }
+
+  zoom(box) {
+    if (!box) return;
+    const {node} = box;
+    tooltip.hide();
+    update({root: node.parent ? node.path : null, function: node.parent && !node.function.isThread ? node.id : null});
+  }
+
+  /** Outlines a frame and describes it, beside the pointer if there is one. */
+  point(box, pointer) {
+    this.current = box;
+    this.marker.remove();
+    if (!box) return tooltip.hide();
+    this.graph.append(fill(this.marker, {x: box.left, y: box.row * FLAME_ROW, width: box.width}, []));
+    if (!pointer) this.marker.scrollIntoView({block: 'nearest'});
+    const {left, top} = this.marker.getBoundingClientRect();
+    const {node} = box;
+    tooltip.show(pointer ?? {clientX: left, clientY: top + 4}, html('b', {class: 'code'}, node.parent ? fittingName(node.function.names, 300) : 'all'),
+        html('div', {}, figuresText(this.model, this.sums, node)), node.parent !== null && note(homeOf(node.function)));
+  }
+
+  styleOf({node}) {
+    if (!node.parent) return 'plain';
+    if (isFound(this.model, node.function)) return 'match';
+    return `${frameFamily(node, this.sums.measure)} ${node.function.isKernel ? 'kernel' : `shade${node.id % 3}`}`;
+  }
+
+  draw(sums) {
+    if (sums !== this.sums || state.inverted !== this.tree.isInverted) this.tree = new CallTree(this.model, sums.stacks, state.inverted);
+    Object.assign(this, {sums, width: this.element.clientWidth, zoomed: this.tree.find(state.root), current: null});
+    this.boxes = layOutFlame(this.zoomed, this.width);
+    const groups = new Map();
+    for (const box of this.boxes) {
+      const style = this.styleOf(box) + (box.isCaller ? ' caller' : '');
+      if (!groups.has(style)) groups.set(style, {outline: '', labels: []});
+      const group = groups.get(style);
+      const [x, y, width] = [box.left.toFixed(1), box.row * FLAME_ROW, (box.width > 3 ? box.width - 1 : box.width).toFixed(1)];
+      group.outline += `M${x} ${y}h${width}v${FLAME_ROW - 1}h-${width}z`;
+      const label = fittingName(box.node.function?.names ?? ['all'], (box.width - 6) / FLAME_LETTER);
+      if (label) group.labels.push(svg('text', {x: box.left + 3, y: y + 13}, label));
+    }
+    this.graph.replaceChildren(...[...groups].map(([style, {outline, labels}]) => svg('g', {class: style}, svg('path', {d: outline}), labels)));
+    fill(this.graph, {width: this.width, height: (this.boxes.at(-1).row + 1) * FLAME_ROW}, []);
+    const styles = new Set([...groups.keys()].flatMap((style) => style.split(' ')));
+    const entries = FLAME_LEGEND.filter(([style]) => styles.has(style) && (style !== 'warm' || !this.model.isImport));
+    refill(this.key, entries.map(([style, name]) => html('span', {}, html('i', {class: style}), name)),
+        this.zoomed.parent !== null && button('Reset zoom', () => update({root: null}), {class: 'link'}));
+  }
+}

@@ -1,1 +1,1 @@
-causal_layer(USES libcausal/program wallclock/usage report/findings)
+causal_layer(USES libcausal/program libcausal/languages/kernel wallclock/usage report/findings)

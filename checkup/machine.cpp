@@ -8,6 +8,7 @@
 #include <sstream>
 
 #include "libcausal/base/figures.h"
+#include "libcausal/languages/kernel/kernel_frames.h"
 #include "libcausal/process/perf_event.h"
 #include "libcausal/process/preload_folder.h"
 #include "libcausal/process/proc_file.h"
@@ -90,6 +91,7 @@ MachineFacts examine_machine(const process::LaunchOptions& launch) {
   facts.has_perf = can_open_event(PERF_TYPE_SOFTWARE, PERF_COUNT_SW_TASK_CLOCK);
   facts.perf_paranoia = process::leading_number<int>(process::read_whole("/proc/sys/kernel/perf_event_paranoid"));
   facts.has_counters = can_open_event(PERF_TYPE_HARDWARE, PERF_COUNT_HW_INSTRUCTIONS);
+  facts.has_kernel_frames = languages::kernel::are_frames_available();
   facts.breakpoint_cost = program::BreakpointCounter::measure_cost();
   int copy = 0;
   facts.can_read_memory = process::read_object(getpid(), reinterpret_cast<std::uint64_t>(&facts.cores), copy);
@@ -108,6 +110,9 @@ std::vector<report::Finding> judge_machine(const MachineFacts& facts) {
                           ". Gains are unreliable while it throttles the program.\n"
                           "  Limit the cores instead: taskset, or Docker's --cpuset-cpus."),
       judge_perf(facts),
+      good_or_limited(facts.has_kernel_frames, "kernel frames", "CPU stacks go on into the kernel.",
+                      "not available, so CPU stacks end at the system call.\n"
+                      "  They take root, or kernel.perf_event_paranoid of 1 and kernel.kptr_restrict of 0."),
       good_or_limited(
           facts.breakpoint_cost > Nanoseconds{}, "hardware breakpoints",
           "--progress FILE:LINE costs " + figures::duration(to_seconds(facts.breakpoint_cost)) + " a visit.",

@@ -18,6 +18,7 @@ struct MachineFacts {
   bool has_perf = false;
   int perf_paranoia = 0;
   bool has_counters = false;
+  bool has_kernel_frames = false;
   Nanoseconds breakpoint_cost{};  ///< Zero where there are none.
   bool can_read_memory = false;
   int ptrace_scope = 0;

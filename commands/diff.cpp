@@ -4,6 +4,7 @@
 #include <map>
 
 #include "formats/folded.h"
+#include "formats/kernel_marks.h"
 #include "formats/write_output.h"
 #include "libcausal/base/error.h"
 #include "libcausal/base/figures.h"
@@ -145,8 +146,11 @@ ProfileDifference compare_profiles(const DiffOptions& options, const selection::
   selection::warn_about(before, view, [&](const std::string& message) { warn("before: " + message); });
   selection::warn_about(after, view, [&](const std::string& message) { warn("after: " + message); });
 
+  // One side may be an export that was read back.
+  const bool has_kernel_marks = formats::has_kernel_marks(before) || formats::has_kernel_marks(after);
   const auto fold = [&](Profile& profile) {
     if (format == DiffFormat::kTable) selection::forget_thread_names(profile);
+    if (format == DiffFormat::kFolded || has_kernel_marks) formats::mark_kernel_frames(profile);
     StackView stacks = fold_stacks(profile, view);
     return format == DiffFormat::kSvg && options.drawing.reverse ? reversed(std::move(stacks)) : stacks;
   };

@@ -14,16 +14,21 @@ const char* subject_of(const symbols::ProgramProblem& problem) {
   return problem.kind == symbols::ProgramProblem::Kind::kPrivileged ? "privileges" : "executable";
 }
 
+/// Such a program can be recorded, though it takes no runtime.
+bool is_go(const symbols::ProgramProblem& problem) { return problem.kind == symbols::ProgramProblem::Kind::kGo; }
+
 std::vector<report::Finding> findings_about(const symbols::ProgramCheck& check) {
   using enum report::Finding::Level;
   std::vector<report::Finding> findings;
   for (const symbols::ProgramProblem& problem : check.problems) {
-    findings.push_back({problem.prevents_preload() ? kBlocked : kLimited, subject_of(problem), problem.message});
+    findings.push_back(
+        {problem.prevents_preload() && !is_go(problem) ? kBlocked : kLimited, subject_of(problem), problem.message});
   }
   for (const std::string& name : check.missing_libraries) {
     findings.push_back({kBlocked, "libraries", name + " is not found.\n  Add its folder to LD_LIBRARY_PATH."});
   }
   if (std::ranges::find(findings, kBlocked, &report::Finding::level) != findings.end()) return findings;
+  if (std::ranges::any_of(check.problems, is_go)) return findings;
 
   const std::string kind = check.is_script ? " is a script; every program that it starts is profiled."
                                            : " is dynamically linked and built for this machine.";
@@ -67,7 +72,7 @@ report::Diagnosis doctor(const DoctorOptions& options, const RunControl& control
   const symbols::ProgramCheck check =
       check_program(launch.command.front(), symbols::SearchPaths::of(launch.environment, launch.directory));
   diagnosis.program = findings_about(check);
-  if (diagnosis.is_blocked()) return diagnosis;
+  if (diagnosis.is_blocked() || std::ranges::any_of(check.problems, is_go)) return diagnosis;
   const bool has_trial = options.trial > Nanoseconds{} && !options.no_trial;
   if (has_trial) checkup::run_trials(options.program, options.trial, control, diagnosis);
   diagnosis.program.push_back(finding_about_points(check, diagnosis, has_trial));

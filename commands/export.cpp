@@ -5,6 +5,7 @@
 #include "formats/coz.h"
 #include "formats/csv.h"
 #include "formats/folded.h"
+#include "formats/kernel_marks.h"
 #include "formats/pprof.h"
 #include "formats/pyroscope.h"
 #include "formats/trace.h"
@@ -62,6 +63,7 @@ void export_profile(const ExportOptions& options, std::ostream& out, const selec
   } else {
     selection::warn_about(profile, view, warn);
   }
+  formats::mark_kernel_frames(profile);
   if (format == "pyroscope") {
     const std::size_t told = profile.warnings.size();
     profile = formats::fit_for_pyroscope(std::move(profile), view);

@@ -2,6 +2,7 @@
 
 #include <cmath>
 
+#include "formats/kernel_marks.h"
 #include "formats/period_guess.h"
 #include "formats/sample_collector.h"
 #include "libcausal/base/error.h"
@@ -93,7 +94,10 @@ class FoldedReader {
       }
       const std::string_view name = take_field(names, ';');
       auto known = frames_.find(name);
-      if (known == frames_.end()) known = frames_.emplace(name, profile_.stacks.intern(Frame{std::string(name)})).first;
+      if (known == frames_.end()) {
+        const Frame frame{.function = std::string(name), .module = name.ends_with(kKernelMark) ? kKernelModule : ""};
+        known = frames_.emplace(name, profile_.stacks.intern(frame)).first;
+      }
       stack_.push_back(known->second);
     }
     return profile_.stacks.intern(stack_);

@@ -1,4 +1,5 @@
 // Frames, and what perf prints around them.
+#include "formats/kernel_marks.h"
 #include "formats/perf_syntax.h"
 #include "formats/perf_words.h"
 
@@ -108,7 +109,8 @@ bool is_perf_annotation(std::string_view line) {
 }
 
 std::optional<PerfFrame> parse_perf_frame(std::string_view line) {
-  if (!is_address(take_word(line))) return std::nullopt;
+  const std::string_view address = take_word(line);
+  if (!is_address(address)) return std::nullopt;
   line = trim(line);
   PerfFrame frame;
   if (line.ends_with(')')) {
@@ -123,6 +125,9 @@ std::optional<PerfFrame> parse_perf_frame(std::string_view line) {
   frame.inlined = frame.module == "inlined";
   remove_suffix(frame.module, " (deleted)");
   frame.module = frame.inlined ? "" : frame.module.substr(frame.module.rfind('/') + 1);
+  // A loadable module may be named as `[ext4]`, and then only its place in the upper half of memory tells.
+  const bool is_high = address.size() == kAddressColumns && address.starts_with("ffff");
+  if (is_kernel_module(frame.module) || (is_high && frame.module != kUnknownName)) frame.module = kKernelModule;
   frame.symbol = line.empty() ? kUnknownName : without_offset(line);
   return frame;
 }

@@ -3,6 +3,7 @@
 #include <sstream>
 
 #include "formats/event_choice.h"
+#include "formats/kernel_marks.h"
 #include "formats/pprof.h"
 #include "formats/pprof_counts.h"
 #include "formats/pprof_fields.h"
@@ -256,7 +257,8 @@ class PprofReader {
     const Integers location = integers_of(message);
     const Integers mapping = integers_of(find(mappings_, location[pprof::location::kMapping]));
     const std::string path = text(mapping[pprof::mapping::kFile]);
-    const std::string module = path.substr(path.rfind('/') + 1);
+    const std::string file_name = path.substr(path.rfind('/') + 1);
+    const std::string module = is_kernel_module(file_name) ? kKernelModule : file_name;
     std::vector<Frame> frames;
     while (message.next(pprof::location::kLine)) {
       budget_.spend(sizeof(Frame) + module.size());

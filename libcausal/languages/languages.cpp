@@ -1,8 +1,10 @@
 #include "libcausal/languages/languages.h"
 
+#include "libcausal/languages/go/go_table.h"
+
 namespace causal::languages {
 
-void add_languages(symbols::Symbolizer& /*symbolizer*/) {}
+void add_languages(symbols::Symbolizer& symbolizer) { symbolizer.add_table_reader(go::read_go_table); }
 
 void warn_of_languages(const symbols::Symbolizer& symbolizer, Profile& profile) {
   for (const auto& language : symbolizer.languages()) {

@@ -30,6 +30,18 @@ bool StackMemory::operator()(std::uint64_t address, std::uint64_t& word) {
   return tid_ != 0 && read_object(tid_, address, word);
 }
 
+std::pair<std::uint64_t, std::size_t> StackMemory::leave_by_frame_pointers(std::uint64_t fp) const {
+  std::size_t passed = 0;
+  for (; passed < FrameChain::kLongest && holds(fp, 2 * sizeof fp); ++passed)
+    std::memcpy(&fp, &bytes_[fp - base_], sizeof fp);
+  return {fp, passed};
+}
+
+std::span<const std::uint64_t> StackMemory::returns_from(std::uint64_t fp) {
+  was_chain_wanted_ = true;
+  return fp == chain_.start ? std::span(chain_.returns) : std::span<std::uint64_t>();
+}
+
 void StackMemory::grow(std::size_t size) {
   const std::size_t old_size = bytes_.size();
   bytes_.resize(size);

@@ -3,6 +3,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <span>
+#include <utility>
 #include <vector>
 
 namespace causal::process {
@@ -14,6 +15,16 @@ template <class Value>
 bool read_object(int tid, std::uint64_t address, Value& value) {
   return read_memory(tid, address, std::as_writable_bytes(std::span(&value, 1))) == sizeof value;
 }
+
+/// The return addresses that frame pointers led to, beyond a copy of a stack, at the time of that copy. They go on
+/// into another stack, if the thread has switched from one.
+struct FrameChain {
+  /// The kernel's usual limit, kernel.perf_event_max_stack.
+  static constexpr std::size_t kLongest = 127;
+
+  std::uint64_t start = 0;  ///< The first frame pointer that lay outside the copy.
+  std::vector<std::uint64_t> returns;
+};
 
 /// A copy of a thread's stack from its stack pointer up: the reader for unwinding.
 class StackMemory {
@@ -29,6 +40,19 @@ class StackMemory {
   /// How far up the stack reads have gone, or tried to.
   [[nodiscard]] std::size_t used() const { return used_; }
 
+  /// Whether the thread stands still, so that all of its memory is as it was.
+  [[nodiscard]] bool is_live() const { return tid_ != 0; }
+  [[nodiscard]] bool holds(std::uint64_t address, std::size_t length) const {
+    return length <= bytes_.size() && address - base_ <= bytes_.size() - length;
+  }
+
+  /// Follows frame pointers from `fp` to the first that is outside the copy. Returns that, and how many it passed.
+  [[nodiscard]] std::pair<std::uint64_t, std::size_t> leave_by_frame_pointers(std::uint64_t fp) const;
+  void set_chain(FrameChain chain) { chain_ = std::move(chain); }
+  /// Empty unless the chain starts at `fp`.
+  std::span<const std::uint64_t> returns_from(std::uint64_t fp);
+  [[nodiscard]] bool was_chain_wanted() const { return was_chain_wanted_; }
+
   /// The usual limit of a stack.
   static constexpr std::size_t kMaxSize = 8 << 20;
 
@@ -40,6 +64,8 @@ class StackMemory {
   std::vector<std::byte> bytes_;
   std::size_t used_ = 0;
   bool is_whole_ = false;
+  FrameChain chain_;
+  bool was_chain_wanted_ = false;
 };
 
 }  // namespace causal::process

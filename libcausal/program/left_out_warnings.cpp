@@ -24,7 +24,9 @@ std::optional<std::string> cause_in_file(const std::string& program) try {
     if (problem.kind == Kind::kPrivileged)
       return "setuid, setgid or given capabilities.\n  Run a plain copy, made with cp.";
     if (problem.kind == Kind::kForeign) return "built for 32 bits or another processor.\n  Rebuild for this machine.";
-    if (problem.kind == Kind::kGo) return "written in Go.\n  Profile that part with Go's pprof.";
+    if (problem.kind == Kind::kGo)
+      return "written in Go.\n  That can have no experiments. `causal record` watches it from outside, from about 0.1 "
+             "s after its start.";
   }
   return std::nullopt;
 } catch (const std::exception&) {

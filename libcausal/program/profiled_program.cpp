@@ -32,6 +32,11 @@ Nanoseconds perf_period_of(const ProgramOptions& options) {
   return options.no_perf || options.period() >= scheduler_tick() ? Nanoseconds{} : options.period();
 }
 
+/// A plain recording can also be made from outside.
+bool needs_runtime(const ProgramOptions& options, protocol::Mode mode) {
+  return mode != protocol::Mode::kRecord || !options.progress.empty() || options.bytes_per_allocation_sample != 0;
+}
+
 }  // namespace
 
 ProfiledProgram::ProfiledProgram(const ProgramOptions& options, protocol::Mode mode, Profile& profile,
@@ -53,6 +58,7 @@ ProfiledProgram::ProfiledProgram(const ProgramOptions& options, protocol::Mode m
   profile.cores = processes_->cores();
   const std::size_t earlier_warnings = profile.warnings.size();
   for (const symbols::ProgramProblem& problem : check_.problems) {
+    if (problem.kind == symbols::ProgramProblem::Kind::kGo && !needs_runtime(options, mode)) continue;
     if (mode != protocol::Mode::kCount || problem.prevents_preload()) profile_.warn({.message = problem.message});
   }
   std::error_code ignored;

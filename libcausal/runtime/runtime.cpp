@@ -11,6 +11,7 @@
 #include "libcausal/runtime/command_line.h"
 #include "libcausal/runtime/family.h"
 #include "libcausal/runtime/loading/deep_binding.h"
+#include "libcausal/runtime/loading/go_program.h"
 #include "libcausal/runtime/loading/libc_layout.h"
 #include "libcausal/runtime/loading/library_bindings.h"
 #include "libcausal/runtime/loading/modules.h"
@@ -50,6 +51,7 @@ void start() {
     const bool counts_allocations = std::string_view(module->l_name).ends_with("/libcausal-alloc.so");
     if (counts_allocations && _dl_find_object(module->l_ld, &object) == 0) process.allocation_code = range_of(object);
   }
+  if (is_go_program()) return;
   protocol::Shared* const shared = find_shared_memory(own.dlfo_link_map->l_name);
   if (shared == nullptr) return;
 

@@ -1,4 +1,5 @@
-causal_layer(USES libcausal/protocol libcausal/profile LINKS PkgConfig::LIBDW PkgConfig::CAPSTONE PkgConfig::DECOMPRESSORS
+causal_layer(USES libcausal/process libcausal/profile libcausal/unwind
+             LINKS PkgConfig::LIBDW PkgConfig::CAPSTONE PkgConfig::DECOMPRESSORS
              Iberty::demangle Threads::Threads)
 
 add_library(elf_reader STATIC elf_readers/${CAUSAL_ELF_READER}.cpp)

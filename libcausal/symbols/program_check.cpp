@@ -111,8 +111,10 @@ std::optional<ProgramProblem> loading_problem(const ElfFile& file, const std::st
   }
   require_loader(file, name);
   if (file.section(".go.buildinfo") != nullptr || file.section(".note.go.buildid") != nullptr) {
-    return {{ProblemKind::kGo, name + " is a Go program, whose runtime schedules and blocks without the C library.\n" +
-                                   "  Profile it with Go's pprof; causal report, flame and diff read those files."}};
+    return {{ProblemKind::kGo, name +
+                                   " is a Go program, whose runtime schedules and blocks without the C library. So it "
+                                   "can have no experiments, progress points or samples of allocations.\n" +
+                                   "  `causal record` shows where its threads run and wait."}};
   }
   // The loader itself has no loader either, but it has a soname, and it does preload.
   if (file.segment(PT_INTERP) == nullptr && file.dynamic().soname.empty()) {

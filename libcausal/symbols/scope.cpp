@@ -98,10 +98,11 @@ bool Scope::contains(const Code& code) const {
   if (any_glob_matches(excludes_, code)) return false;
   // What a Python programmer can change is the extensions, not the interpreter.
   const bool system_module = is_python(code.module_path) || (!code.is_program && is_system_library(code.module_path));
-  const bool system_source = is_system_source(code.source);
+  const bool system_source = code.is_dependency || is_system_source(code.source);
   for (const std::string& glob : includes_) {
     // `*.h` means the user's headers, and a library means its own code, not the headers that it inlines.
     const bool reaches_system = widens_scope(glob);
+    if (code.is_dependency && !glob.starts_with("*.") && glob_matches(glob, code.source)) return true;
     if (glob_matches(glob, code.source) && (reaches_system || !(system_source || system_module))) return true;
     const bool named = names_module(glob, code.module_path) ||
                        ((code.source.empty() || reaches_system) && glob_matches(glob, code.module_path));

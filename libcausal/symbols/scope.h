@@ -23,6 +23,7 @@ class Scope {
     bool is_program = false;
     std::string_view source;            ///< Empty where there is no line information.
     bool module_has_own_lines = false;  ///< Code with no line is then charged to the line that called it.
+    bool is_dependency = false;  ///< Of a language's library or an imported package: in scope only if it is asked for.
   };
 
   Scope() = default;

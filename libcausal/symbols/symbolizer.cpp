@@ -102,12 +102,39 @@ bool Symbolizer::is_program(ModuleId id) { return module(id).is_program(); }
 
 bool Symbolizer::has_own_lines(ModuleId id) { return module(id).has_own_lines(); }
 
+CodeTable* Symbolizer::code_table(ModuleId id) {
+  if (!modules_.contains(id)) return nullptr;
+  const auto [entry, is_new] = tables_.try_emplace(id);
+  const ElfFile* elf = is_new ? file(id) : nullptr;
+  for (const CodeTableReader read : table_readers_) {
+    if (elf != nullptr && entry->second == nullptr) entry->second = read(*elf);
+  }
+  return entry->second.get();
+}
+
+std::vector<Frame> Symbolizer::frames_in_file(ModuleId id, std::uint64_t address) {
+  Module& holder = module(id);
+  CodeTable* table = code_table(id);
+  if (table == nullptr) return holder.frames_at(address);
+  std::vector<Frame> frames = table->frames_at(address);
+  if (frames.empty()) frames = holder.frames_at(address);
+  for (Frame& frame : frames) {
+    frame.module = holder.name();
+    frame.in_scope = scope_.contains({.module_path = holder.path(),
+                                      .is_program = holder.is_program(),
+                                      .source = frame.file,
+                                      .module_has_own_lines = true,
+                                      .is_dependency = table->is_dependency(frame.file)});
+  }
+  return frames;
+}
+
 const std::vector<Frame>& Symbolizer::frames_at(CodeAddress address, int pid) {
   const ModuleId id = module_of(address);
   if (Language* language = language_of(id)) return language->frames_at(address);
   if (id != kNoModule && modules_.contains(id)) {
     std::vector<Frame>& frames = frames_[address];
-    if (frames.empty()) frames = module(id).frames_at(offset_of(address));
+    if (frames.empty()) frames = frames_in_file(id, offset_of(address));
     return frames;
   }
   std::string name;

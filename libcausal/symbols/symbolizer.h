@@ -12,6 +12,7 @@
 #include <vector>
 
 #include "libcausal/profile/profile.h"
+#include "libcausal/symbols/code_table.h"
 #include "libcausal/symbols/language.h"
 #include "libcausal/symbols/matches.h"
 #include "libcausal/symbols/scope.h"
@@ -38,6 +39,9 @@ class Symbolizer {
   [[nodiscard]] const std::vector<std::unique_ptr<Language>>& languages() const { return languages_; }
   /// Null for the module of an ELF file.
   [[nodiscard]] Language* language_of(ModuleId id) const;
+  void add_table_reader(CodeTableReader reader) { table_readers_.push_back(reader); }
+  /// Null for a module that has none.
+  CodeTable* code_table(ModuleId id);
   [[nodiscard]] const Scope& scope() const { return scope_; }
   ModuleInfo info(ModuleId id);
   /// Null if it cannot be read. Its path may lead to another file by now.
@@ -80,11 +84,14 @@ class Symbolizer {
 
  private:
   Module& module(ModuleId id);
+  std::vector<Frame> frames_in_file(ModuleId id, std::uint64_t address);
   const std::vector<FrameId>& frame_ids(StackTable& table, CodeAddress address);
 
   Scope scope_;
   std::map<ModuleId, std::unique_ptr<Module>> modules_;
   std::vector<std::unique_ptr<Language>> languages_;
+  std::vector<CodeTableReader> table_readers_;
+  std::map<ModuleId, std::unique_ptr<CodeTable>> tables_;
   std::map<int, std::unique_ptr<PerfMap>> perf_maps_;
   std::unordered_map<CodeAddress, std::vector<Frame>> frames_;
   std::unordered_map<CodeAddress, std::vector<FrameId>> frame_ids_;

@@ -1,7 +1,9 @@
 #include <optional>
 #include <utility>
 
+#include "libcausal/program/launched_processes.h"
 #include "libcausal/program/profiled_program.h"
+#include "wallclock/recording/kernel_sampler.h"
 #include "wallclock/recording/recording.h"
 #include "wallclock/recording/symbol_namer.h"
 #include "wallclock/recording/unseen_threads.h"
@@ -29,6 +31,12 @@ class LaunchedNamer final : public SymbolNamer {
   program::ProfiledProgram& program_;
 };
 
+ProcessFollower::Start start_of(const program::ProfiledProgram& program, bool from_start) {
+  if (!from_start) return ProcessFollower::Start::kAttached;
+  return program::tolerates_preload(program.check()) ? ProcessFollower::Start::kLaunched
+                                                     : ProcessFollower::Start::kLaunchedBare;
+}
+
 /// The runtime takes the CPU samples of a launched program, and this adds the rest of its wall-clock time.
 class LaunchedSampler {
  public:
@@ -42,14 +50,14 @@ class LaunchedSampler {
       sampler_.add(
           {{thread.pid, tid, from_start ? thread.started : program.now(), from_start}, thread.id, thread.slot});
     }
-    follower_.emplace(profile, sampler_, program.pid(),
-                      from_start ? ProcessFollower::Start::kLaunched : ProcessFollower::Start::kAttached);
+    follower_.emplace(profile, sampler_, program.pid(), start_of(program, from_start));
     program.on_record(
         [this](const process::Record& record, const program::LiveThread& thread) { take(record, thread); });
     program.on_sample([this, since = from_start ? Nanoseconds{} : program.now()](const process::Record& record,
                                                                                  const Sample& sample) {
-      if (is_on_cpu(sample.activity) && sample.time >= since)
-        sampler_.saw_on_cpu(record.header.tid, {sample.time, sample.stack, sample.activity});
+      if (!is_on_cpu(sample.activity) || sample.time < since) return;
+      sampler_.saw_on_cpu(record.header.tid, {sample.time, sample.stack, sample.activity});
+      if (kernel_) kernel_->expect(record.header);
     });
   }
   LaunchedSampler(const LaunchedSampler&) = delete;
@@ -59,16 +67,20 @@ class LaunchedSampler {
     program_.on_sample(nullptr);
   }
 
+  void take_kernel_frames(Nanoseconds period) { kernel_.emplace(profile_, sampler_.kernel_frames(), period); }
+
   /// As `ProfiledProgram::poll`.
   bool poll() {
     const bool is_alive = program_.poll();
     if (follower_) follower_->scan();
+    if (kernel_) kernel_->drain(program_.threads());
     if (std::exchange(has_ended_threads_, false)) unseen_.read_clock();
     return is_alive;
   }
 
   /// As `WallSampler::publish`.
   std::vector<std::vector<int>> publish() {
+    if (kernel_) kernel_->extend_samples();
     const std::size_t first_usage = profile_.usage.size();
     std::vector<std::vector<int>> deadlocks = sampler_.publish();
     unseen_.count_seen(first_usage);
@@ -76,6 +88,7 @@ class LaunchedSampler {
   }
 
   void finish() {
+    if (kernel_) kernel_->extend_samples();
     const std::size_t first_usage = profile_.usage.size();
     sampler_.finish();
     unseen_.count_seen(first_usage);
@@ -118,6 +131,7 @@ class LaunchedSampler {
   WallSampler sampler_;
   UnseenThreads unseen_;
   std::optional<ProcessFollower> follower_;
+  std::optional<KernelSampler> kernel_;
   bool has_ended_threads_ = false;
 };
 
@@ -139,6 +153,8 @@ Nanoseconds watch(program::ProfiledProgram& program, Recording& recording, const
   LaunchedSampler launched(program, recording.profile(),
                            {options.program.rate, program.origin(), patience, !options.program.no_perf},
                            options.warmup == Nanoseconds{});
+  // An always-on recording is spared the event, which adds to the cost of every context switch.
+  if (!options.program.no_perf && !options.rotate) launched.take_kernel_frames(options.program.period());
   // Waking is most of what rare rounds cost. Allocations fill the rings sooner, and patches keep the program waiting.
   const bool may_doze = options.program.bytes_per_allocation_sample == 0 && options.program.progress.empty();
   const Nanoseconds longest_doze = may_doze ? std::chrono::milliseconds(100) : kLongestPollGap;

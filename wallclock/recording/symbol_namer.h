@@ -14,6 +14,10 @@ class SymbolNamer : public StackNamer {
   ModuleId add_module(const ModuleFile& file) override;
   AddressRange find_eh_frame(const ModuleFile& file) override;
   std::string read_debug_frames(const ModuleFile& file) override;
+  symbols::StackWalker* walker_of(ModuleId id) override {
+    symbols::CodeTable* table = symbolizer_.code_table(id);
+    return table == nullptr ? nullptr : table->walker();
+  }
   StackId intern(std::span<const CodeAddress> innermost_first, int pid, bool truncated) override {
     return symbolizer_.intern(profile_.stacks, innermost_first, pid, truncated);
   }

@@ -38,7 +38,12 @@ void OutsideCpu::take(StackSnapshot& from_perf) {
                         process::read_object(request_.tid, stack_pointer(from_perf.registers) + needed - 1, last)) {
     ++deep_perf_stacks_;
   }
-  if (!is_too_deep_for_perf()) add(point, shared_.perf.sees_kernel() ? Source::kAllModes : Source::kUserMode);
+  if (is_too_deep_for_perf()) return;
+  offcpu::CpuPoint with_kernel = point;
+  with_kernel.stack = shared_.kernel.extend(point.stack, from_perf.kernel_stack);
+  weigher_.add(with_kernel, shared_.perf.sees_kernel() ? Source::kAllModes : Source::kUserMode);
+  // It does not queue for a core, or hold others up, at that place in the kernel.
+  timeline_.saw_on_cpu(point);
 }
 
 void OutsideCpu::take(const BriefStop& stop, process::StackMemory stack) {
@@ -53,9 +58,11 @@ void OutsideCpu::take(const BriefStop& stop, process::StackMemory stack) {
   // It was either still on its way to sleep or had just got there. Nothing tells which, so every other one counts.
   if (stop.lost_core && offcpu::only_waits(stop.call) && ++doubtful_stops_ % 2 == 0) return;
 
+  stack.set_chain({stop.chain_start, {stop.chain.begin(), std::ranges::find(stop.chain, 0U)}});
   StackSnapshot snapshot{stop.tid, stop.time, stop.call >= 0, stop.registers, std::move(stack)};
   const std::size_t asked = request_.stack_bytes;
   const offcpu::CpuPoint point = unwind(snapshot);
+  if (snapshot.memory.was_chain_wanted() && !std::exchange(request_.wants_chain, true)) return;
   const bool next_copy_reaches_further = snapshot.memory.size() == asked && request_.stack_bytes > asked;
   if (snapshot.memory.used() > asked && next_copy_reaches_further) return;
   // A long call stands for the stops that could not be made while it lasted.

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "libcausal/languages/kernel/kernel_frames.h"
 #include "offcpu/cpu_weights.h"
 #include "wallclock/stacks/interrupter.h"
 #include "wallclock/stacks/perf_stacks.h"
@@ -16,6 +17,7 @@ class OutsideCpu {
     Nanoseconds origin;
     Nanoseconds period;
     bool use_perf;
+    languages::kernel::KernelFrames kernel;
     PerfStacks perf{period};
     Interrupter interrupter{period};
   };

@@ -19,7 +19,7 @@ ProcessFollower::ProcessFollower(Profile& profile, WallSampler& sampler, int pid
     : profile_(profile), sampler_(sampler), start_(start), scanned_at_(sampler.now()) {
   processes_.insert(pid);
   for (std::size_t known = 0; known < processes_.size();) {
-    scan_threads(start == Start::kLaunched);
+    scan_threads(start != Start::kAttached);
     known = processes_.size();
     for (const MeteredThread& thread : sampler_.active_threads()) adopt_children(thread);
   }

@@ -11,8 +11,9 @@ namespace causal::wallclock {
 class ProcessFollower {
  public:
   enum class Start : std::uint8_t {
-    kAttached,  ///< What exists already is watched from now on.
-    kLaunched,  ///< A thread gets until the next scan to announce itself.
+    kAttached,      ///< What exists already is watched from now on.
+    kLaunched,      ///< A thread gets until the next scan to announce itself.
+    kLaunchedBare,  ///< With no runtime, so that none will.
   };
 
   ProcessFollower(Profile& profile, WallSampler& sampler, int pid, Start start);

@@ -40,7 +40,10 @@ WallSampler::WallSampler(Profile& profile, StackNamer& namer, const SamplerOptio
       origin_(options.origin),
       unwinder_(namer),
       tracker_(profile.stacks, options.patience),
-      shared_{profile, tracker_, {unwinder_, options.origin, from_seconds(1.0 / options.rate), options.use_perf}},
+      shared_{profile,
+              tracker_,
+              {unwinder_, options.origin, from_seconds(1.0 / options.rate), options.use_perf,
+               languages::kernel::KernelFrames(profile.stacks)}},
       pacer_(options.rate, options.is_attached),
       own_cpu_(own_cpu_time()) {}
 
@@ -112,7 +115,9 @@ void WallSampler::sample() {
   if (time < next_round_) return;
   take_round(time);
   const Nanoseconds cpu = own_cpu_time();
-  const Nanoseconds gap = pacer_.next_gap(cpu - std::exchange(own_cpu_, cpu), running_ < profile_.cores);
+  // Rounds make way for a busy program, unless its CPU samples depend on them.
+  const Nanoseconds gap =
+      pacer_.next_gap(cpu - std::exchange(own_cpu_, cpu), running_ < profile_.cores || took_cpu_stacks_);
   next_round_ = time + gap;
 }
 
@@ -146,7 +151,9 @@ void WallSampler::take_round(Nanoseconds time) {
 }
 
 void WallSampler::take_cpu_stacks() {
+  took_cpu_stacks_ = false;
   const auto cpu_of = [&](int tid) {
+    took_cpu_stacks_ = true;
     ThreadWatch* const watch = find(tid);
     return watch == nullptr ? nullptr : watch->outside_cpu();
   };

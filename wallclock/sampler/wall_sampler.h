@@ -48,6 +48,7 @@ class WallSampler {
   /// The threads that have run lately.
   [[nodiscard]] std::vector<MeteredThread> active_threads() const;
   [[nodiscard]] ThreadWatch::Shared& shared() { return shared_; }
+  [[nodiscard]] languages::kernel::KernelFrames& kernel_frames() { return shared_.cpu.kernel; }
   [[nodiscard]] bool was_refused() const { return shared_.was_refused; }
 
  private:
@@ -86,6 +87,7 @@ class WallSampler {
   std::deque<Entry*> lists_[3];
   std::unordered_map<int, Process> processes_;
   int running_ = 0;
+  bool took_cpu_stacks_ = false;  ///< In the last round.
   Nanoseconds next_round_{};
   Nanoseconds own_cpu_{};
   std::minstd_rand random_;

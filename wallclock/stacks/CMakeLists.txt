@@ -1,1 +1,1 @@
-causal_layer(USES libcausal/unwind libcausal/profile libcausal/process LINKS Threads::Threads)
+causal_layer(USES libcausal/symbols libcausal/languages/kernel LINKS Threads::Threads)

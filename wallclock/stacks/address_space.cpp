@@ -39,7 +39,7 @@ LoadedModule* ModuleCache::find(int tid, const process::CodeMapping& mapping) {
   if (!image->has_index()) image->build_index(tid, mapping.header, namer_.find_eh_frame(file));
   image->set_debug_frames([&namer = namer_, file] { return namer.read_debug_frames(file); });
   const ModuleId id = is_runtime ? kNoModule : namer_.add_module(file);
-  return &modules_.emplace(key, LoadedModule{id, std::move(*image), is_runtime}).first->second;
+  return &modules_.emplace(key, LoadedModule{id, std::move(*image), is_runtime, namer_.walker_of(id)}).first->second;
 }
 
 std::optional<AddressSpace::Code> AddressSpace::code_at(int tid, std::uint64_t address) {

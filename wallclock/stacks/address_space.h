@@ -13,6 +13,7 @@ struct LoadedModule {
   ModuleId id = kNoModule;
   ModuleImage image;
   bool is_runtime = false;  ///< Our own preloaded library, whose frames are left out.
+  symbols::StackWalker* walker = nullptr;
   // What its machine code has told, by address.
   std::unordered_map<std::uint64_t, unwind::Rule> rules_from_code;
   std::unordered_map<std::uint64_t, bool> follows_call;

@@ -1,6 +1,7 @@
 #include "wallclock/stacks/brief_stop.h"
 
 #include <algorithm>
+#include <tuple>
 
 #include "libcausal/base/clock.h"
 #include "libcausal/process/proc_file.h"
@@ -20,6 +21,16 @@ bool is_runnable(const std::string& folder) {
 bool has_long_turns(const process::Schedule& schedule) {
   constexpr std::chrono::milliseconds kLongTurn(1);
   return schedule.cpu >= schedule.turns * kLongTurn;
+}
+
+void follow_frame_pointers(BriefStop& stop, std::span<const std::byte> copy) {
+  const process::StackMemory stack(stack_pointer(stop.registers), {copy.begin(), copy.end()});
+  std::uint64_t fp = stop.chain_start = stack.leave_by_frame_pointers(frame_pointer(stop.registers)).first;
+  for (std::uint64_t& return_address : stop.chain) {
+    std::pair<std::uint64_t, std::uint64_t> record;
+    if (fp == 0 || !process::read_object(stop.tid, fp, record)) return;
+    std::tie(fp, return_address) = record;
+  }
 }
 
 }  // namespace
@@ -63,6 +74,7 @@ BriefStop stop_briefly(const StopRequest& request, std::span<std::byte> stack, s
     stop.registers = state->registers;
     stop.stack_size = process::read_memory(request.tid, stack_pointer(stop.registers),
                                            stack.first(std::min(request.stack_bytes, stack.size())));
+    if (request.wants_chain) follow_frame_pointers(stop, stack.first(stop.stack_size));
   }
   thread.mend_call(is_needed);
   // The kernel's total is out of date while the thread runs.

@@ -4,10 +4,12 @@
 // another. Stopping it there would show where it queues, and not where it uses the CPU. So we tell the two apart.
 #pragma once
 
+#include <array>
 #include <atomic>
 #include <span>
 
 #include "libcausal/base/units.h"
+#include "libcausal/process/process_memory.h"
 #include "wallclock/stacks/processor.h"
 
 namespace causal::wallclock {
@@ -18,6 +20,7 @@ struct StopRequest {
   std::size_t stack_bytes = 0;
   /// By how much the kernel's count of the thread's turns is known to fall short of that of its switches.
   std::int64_t uncounted_turns = 0;
+  bool wants_chain = false;  ///< A `FrameChain`, which makes the stop longer.
 };
 
 /// Plain data, since it passes between processes.
@@ -39,6 +42,8 @@ struct BriefStop {
   bool lost_core = false;     ///< It was on one, and left it before it stopped.
   outside::RegisterFile registers{};
   std::size_t stack_size = 0;
+  std::uint64_t chain_start = 0;
+  std::array<std::uint64_t, process::FrameChain::kLongest> chain{};  ///< Up to the first 0.
 };
 
 /// Returns when the thread has run on. `is_needed` is as for `TracedThread::mend_call`.

@@ -31,7 +31,7 @@ class PerfStacks {
   void drain(const std::function<void(StackSnapshot&)>& take);
 
  private:
-  class Ring;
+  struct Ring;
 
   void open_rings();
 
@@ -39,6 +39,7 @@ class PerfStacks {
   std::vector<std::unique_ptr<Ring>> rings_;
   bool has_tried_ = false;
   bool sees_kernel_ = true;
+  bool names_kernel_ = false;
 };
 
 }  // namespace causal::wallclock

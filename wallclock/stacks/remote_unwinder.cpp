@@ -17,7 +17,7 @@ WalkedStack walk_stack(AddressSpace& space, int tid, const unwind::Registers& re
   best.is_whole = walk.walk(registers, best.frames);
   best.met_unknown_code = walk.met_unknown_code();
   if (best.is_whole || !walk.needed_guide()) return best;
-  // Frame pointers may skip a caller, but they lead from one stack to another, as Go's runtime needs.
+  // Frame pointers may skip a caller, but they lead from one stack to another, as some runtimes need.
   std::vector<CodeAddress> frames;
   if (!StackWalk(space, tid, memory, StackWalk::Guide::kFramePointers).walk(registers, frames)) return best;
   // The first walk may have lacked only the routine that ends a fiber, which no call explains.

@@ -5,6 +5,7 @@
 
 #include "libcausal/base/code_address.h"
 #include "libcausal/profile/stacks.h"
+#include "libcausal/symbols/stack_walker.h"
 
 namespace causal::wallclock {
 
@@ -25,6 +26,8 @@ class StackNamer {
   virtual AddressRange find_eh_frame(const ModuleFile& file) = 0;
   /// The .debug_frame of the file or of its debug file; empty if there is none.
   virtual std::string read_debug_frames(const ModuleFile& file) = 0;
+  /// Null unless the module has code that only its language can unwind.
+  virtual symbols::StackWalker* walker_of(ModuleId /*id*/) { return nullptr; }
   virtual StackId intern(std::span<const CodeAddress> innermost_first, int pid, bool truncated) = 0;
 };
 

@@ -13,7 +13,12 @@ struct StackSnapshot {
   bool in_kernel = false;
   outside::RegisterFile registers{};
   process::StackMemory memory;
+  std::vector<std::uint64_t> kernel_stack;  ///< Innermost first, if it was asked for.
 };
+
+inline std::uint64_t frame_pointer(const outside::RegisterFile& registers) {
+  return registers[unwind::processor::context_index(unwind::processor::kFp)];
+}
 
 inline std::uint64_t stack_pointer(const outside::RegisterFile& registers) {
   return registers[unwind::processor::context_index(unwind::processor::kSp)];

@@ -16,6 +16,13 @@ bool StackWalk::walk(Registers registers, std::vector<CodeAddress>& frames) {
     const std::optional<Code> code = space_.code_at(tid_, pc);
     met_unknown_code_ = met_unknown_code_ || !code;
     if (!code) return false;
+    if (code->module != nullptr && code->module->walker != nullptr && code->module->walker->covers(pc - code->bias)) {
+      if (const Step result = walk_language(*code, registers, frames); result != Step::kStepped)
+        return result == Step::kEnd;
+      last_basis = Basis::kTables;
+      continue;
+    }
+    callee_pc_ = pc;
     const auto [rule, basis] = rule_at(*code, registers);
     const bool needs_call = !registers.pc_is_exact && rule.kind != Rule::Kind::kSignalFrame;
     if (needs_call && last_basis != Basis::kFramePointer && !follows_call(*code, registers.pc)) {
@@ -56,6 +63,16 @@ std::pair<Rule, StackWalk::Basis> StackWalk::rule_at(const Code& code, const Reg
     known->second = rule_from_code(unwind::CodeReader::through(nearby), registers.pc);
   }
   return known->second.kind == Rule::Kind::kNone ? by_frame_pointer : std::pair(known->second, Basis::kCode);
+}
+
+Step StackWalk::walk_language(const Code& code, Registers& registers, std::vector<CodeAddress>& frames) {
+  const std::uint64_t callee = function_around(callee_pc_).value_or(AddressRange{}).begin;
+  symbols::StackWalker::Walk part{tid_, code.bias, callee, registers, memory_};
+  const Step result = code.module->walker->walk(part);
+  for (const std::uint64_t address : part.addresses) frames.push_back(code_address(code.module->id, address));
+  if (frames.size() <= protocol::kMaxFrames) return result;
+  frames.resize(protocol::kMaxFrames);
+  return Step::kFailed;
 }
 
 bool StackWalk::follows_call(const Code& code, std::uint64_t return_address) {

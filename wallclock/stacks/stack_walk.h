@@ -33,6 +33,7 @@ class StackWalk {
   enum class Basis { kTables, kCode, kFramePointer };
 
   std::pair<unwind::Rule, Basis> rule_at(const Code& code, const unwind::Registers& registers);
+  unwind::Step walk_language(const Code& code, unwind::Registers& registers, std::vector<CodeAddress>& frames);
   bool follows_call(const Code& code, std::uint64_t return_address);
   [[nodiscard]] unwind::CallSite call_before(std::uint64_t return_address) const;
   std::optional<AddressRange> function_around(std::uint64_t address);
@@ -49,6 +50,7 @@ class StackWalk {
   int tid_;
   process::StackMemory& memory_;
   Guide guide_;
+  std::uint64_t callee_pc_ = 0;  ///< In the last frame that was no language's.
   bool met_unknown_code_ = false;
   bool needed_guide_ = false;
 };

@@ -7,7 +7,6 @@ namespace causal::python {
 
 void define_measuring(py::module_& module);
 void define_reading(py::module_& module);
-void define_points(py::module_& module);
 
 template <typename Call>
 auto without_gil(Call call) {

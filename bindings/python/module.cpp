@@ -14,5 +14,4 @@ PYBIND11_MODULE(_native, module) {
   });
   define_measuring(module);
   define_reading(module);
-  define_points(module);
 }

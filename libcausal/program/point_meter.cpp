@@ -22,6 +22,18 @@ std::uint32_t PointMeter::add_probe(const std::string& name) {
   return index;
 }
 
+bool PointMeter::redirect(std::uint32_t probe, std::uint32_t counter, std::uint64_t start) {
+  State& point = *std::ranges::find(points_, probe, &State::index);
+  point.counter = counter;
+  point.raw_visits = start;
+  point.published = point.totals;
+  return !point.is_in_profile;
+}
+
+void PointMeter::withhold(std::uint32_t probe, bool is_withheld) {
+  std::ranges::find(points_, probe, &State::index)->is_withheld = is_withheld;
+}
+
 void PointMeter::count_from(Nanoseconds now) {
   update(now);
   for (State& point : points_) point.totals = {};
@@ -49,7 +61,7 @@ void PointMeter::update(Nanoseconds now) {
   last_real_ = now;
   last_virtual_ = virtual_now;
   for (State& point : points_) {
-    const protocol::PointCounters& counters = shared_.points.counters[point.index];
+    const protocol::PointCounters& counters = shared_.points.counters[point.counter];
     const std::uint64_t raw_visits = counters.visits.count.load();
     // No program visits a point this often between two looks, but one that scribbles on the counter may seem to.
     constexpr std::uint64_t kMostVisits = 1ULL << 40;
@@ -69,16 +81,19 @@ void PointMeter::update(Nanoseconds now) {
 void PointMeter::publish(Nanoseconds run_time, bool keep) {
   for (PointId id = 0; id < points_.size(); ++id) {
     State& point = points_[id];
+    if (keep && point.is_withheld) continue;
     const Totals before = std::exchange(point.published, point.totals);
     const Progress progress{id, run_time, point.totals.visits - before.visits,
                             std::max(Nanoseconds{}, point.totals.in_flight - before.in_flight)};
-    if (keep && (progress.visits > 0 || progress.in_flight > Nanoseconds{})) profile_.progress.push_back(progress);
+    if (!keep || (progress.visits == 0 && progress.in_flight == Nanoseconds{})) continue;
+    profile_.progress.push_back(progress);
+    point.is_in_profile = true;
   }
 }
 
 void PointMeter::ask_for_visit(PointId point, std::uint64_t count) {
   protocol::Edge& edge = shared_.points.edge;
-  edge.point.store(points_[point].index);
+  edge.point.store(points_[point].counter);
   edge.answered.store(0);
   edge.wanted.store(count);
 }

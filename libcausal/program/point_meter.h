@@ -24,6 +24,11 @@ class PointMeter {
   std::uint32_t add(const std::string& name);
   /// The same, for a function or a line that `--progress` names.
   std::uint32_t add_probe(const std::string& name);
+  /// From now on the probe reads another counter, as if it had done so since that stood at `start`. False if it is too
+  /// late for that: visits that it had counted are in the profile.
+  bool redirect(std::uint32_t probe, std::uint32_t counter, std::uint64_t start);
+  /// Keeps the probe's visits out of the profile for now, since it may yet be redirected.
+  void withhold(std::uint32_t probe, bool is_withheld);
   /// Leaves out what a running program has counted so far.
   void count_from(Nanoseconds now);
   /// Takes in new points and brings `totals` up to date.
@@ -50,6 +55,9 @@ class PointMeter {
  private:
   struct State {
     std::uint32_t index = 0;
+    std::uint32_t counter = index;
+    bool is_withheld = false;
+    bool is_in_profile = false;
     std::uint64_t raw_visits = 0;
     std::uint64_t raw_flight = 0;
     std::int64_t polled_in_flight = 0;

@@ -62,10 +62,10 @@ ProfiledProgram::ProfiledProgram(const ProgramOptions& options, protocol::Mode m
     if (mode != protocol::Mode::kCount || problem.prevents_preload()) profile_.warn({.message = problem.message});
   }
   std::error_code ignored;
-  modules_.add(std::filesystem::absolute(check_.executable, ignored), true);
+  const ModuleId executable = modules_.add(std::filesystem::absolute(check_.executable, ignored), true);
   for (const std::string& library : check_.libraries) modules_.add(library, false);
   probes_.update();
-  probes_.check(check_.all_code_is_known());
+  probes_.prepare(check_, executable);
   for (const Warning& warning : std::span(profile.warnings).subspan(earlier_warnings)) control.notice(warning.message);
 }
 
@@ -87,7 +87,7 @@ bool ProfiledProgram::poll() {
   if (is_drained_) return false;
   const bool is_running = processes_->wait({});
   if (is_running) experiments_.keep_alive(monotonic_now(), true);
-  probes_.collect();
+  probes_.collect(is_running ? std::optional(now()) : std::nullopt);
   points_.update(monotonic_now());
   take_records();
   if (!defers_naming_ || !is_running || intake_.is_full()) intake_.process();

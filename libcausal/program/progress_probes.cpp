@@ -9,7 +9,7 @@ namespace causal::program {
 
 ProgressProbes::ProgressProbes(const std::vector<std::string>& names, bool may_use_perf, protocol::Shared& shared,
                                ModuleRoster& modules, PointMeter& points, Warn warn)
-    : shared_(shared), modules_(modules), warn_(std::move(warn)), may_use_perf_(may_use_perf) {
+    : shared_(shared), modules_(modules), python_(shared, points), warn_(std::move(warn)), may_use_perf_(may_use_perf) {
   if (names.size() > protocol::PointBoard::kMaxPoints / 2) throw Error("--progress can be given 128 times at most.");
   for (const std::string& name : names) {
     if (std::ranges::find(probes_, name, &Probe::name) != probes_.end()) continue;
@@ -22,7 +22,7 @@ void ProgressProbes::update() {
     const ModuleId module = modules_.ids()[modules_seen_];
     for (Probe& probe : probes_) {
       // The program's own `accept` or `send` is meant, not libc's.
-      if (probe.is_found && !modules_.is_own(module)) continue;
+      if ((probe.is_found || python_.has(probe.point)) && !modules_.is_own(module)) continue;
       probe.line ? seek_line(probe, module) : seek_function(probe, module);
     }
     shared_.modules.has_breakpoints[module - 1].store(has_breakpoints_in(module));
@@ -46,6 +46,8 @@ void ProgressProbes::seek_function(Probe& probe, ModuleId module) {
   const symbols::FunctionMatch match = symbolizer.function_ranges(module, probe.name);
   if (match.ranges.empty()) return probe.misses.add(match);
   probe.is_found = true;
+  probe.module = module;
+  if (python_.has(probe.point)) return;
   if (match.has_inlined_copies) {
     probe.obstacle =
         "the compiler inlined it, and calls that were inlined have no entry to count. Mark it "
@@ -99,11 +101,29 @@ std::string ProgressProbes::explain_absence(const Probe& probe) {
                     : probe.misses.explain_function("--progress", probe.name);
 }
 
-void ProgressProbes::check(bool all_code_is_known) const {
+bool ProgressProbes::is_interpreter(ModuleId module) const {
+  const std::string name = modules_.symbolizer().module_name(module);
+  return name.starts_with("python") || name.starts_with("libpython");
+}
+
+PythonProbes::Compiled ProgressProbes::compiled_match(const Probe& probe) const {
+  if (probe.module == kNoModule) return {};
+  return {modules_.symbolizer().module_name(probe.module),
+          modules_.is_own(probe.module) && !is_interpreter(probe.module)};
+}
+
+void ProgressProbes::prepare(const symbols::ProgramCheck& check, ModuleId executable) {
+  const bool has_python = std::ranges::any_of(modules_.ids(), [&](ModuleId module) { return is_interpreter(module); });
+  const bool is_compiled_program = !check.starts_programs && executable != kNoModule && !is_interpreter(executable);
   for (const Probe& probe : probes_) {
-    if (!probe.is_found && (all_code_is_known || probe.misses.has_file())) throw Error(explain_absence(probe));
+    if (!probe.is_found) refuse_python_line(probe.name);
+    if (!probe.is_found && ((check.all_code_is_known() && !has_python) || probe.misses.has_file()))
+      throw Error(explain_absence(probe));
+    if (!is_compiled_program || probe.module != executable) python_.add(probe.name, probe.point);
   }
-  review({});
+  python_.publish();
+  // In Python, it is too early to say that a compiled function is meant.
+  if (!has_python) review({});
 }
 
 bool ProgressProbes::has_breakpoints_in(ModuleId module) const {
@@ -130,14 +150,20 @@ void ProgressProbes::watch(int pid, ModuleId module, std::uint64_t bias) {
 void ProgressProbes::replace_patch(int pid, std::size_t patch, std::uint64_t address) {
   if (patch >= patch_owners_.size()) return;
   Probe& probe = *patch_owners_[patch];
+  if (python_.has(probe.point)) return;
   if (has_breakpoints() && watch_address(probe, pid, address)) return;
   probe.obstacle =
       "a process was not allowed to change its code, or something else had changed it, and it got no hardware "
       "breakpoint either. Name another function, or add CAUSAL_PROGRESS to the source";
 }
 
-void ProgressProbes::collect() {
+void ProgressProbes::collect(std::optional<Nanoseconds> elapsed) {
+  python_.choose(elapsed);
   for (Probe& probe : probes_) {
+    if (python_.has(probe.point)) {
+      probe.breakpoints.clear();
+      probe.counter.clear();
+    }
     const std::uint64_t hits = probe.counter.take();
     probe.hits += hits;
     if (hits > 0) shared_.points.counters[probe.point].visits.count.fetch_add(hits);
@@ -154,7 +180,10 @@ void ProgressProbes::review(Nanoseconds run_time) const {
   const bool has_run = run_time > Nanoseconds{};
   for (const Probe& probe : probes_) {
     const std::string subject = "--progress " + probe.name;
-    if (!probe.is_found && has_run) warn_({.message = explain_absence(probe)});
+    const std::vector<std::string> remarks = python_.remarks(probe.point, compiled_match(probe));
+    for (const std::string& remark : remarks) warn_({.message = remark});
+    if (python_.has(probe.point)) continue;
+    if (!probe.is_found && has_run && remarks.empty()) warn_({.message = explain_absence(probe)});
     if (!probe.obstacle.empty()) {
       warn_({.message = subject + (probe.is_counted ? " misses some visits: " : " cannot be counted: ") +
                         probe.obstacle + "."});

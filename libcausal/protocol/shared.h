@@ -8,6 +8,7 @@
 
 #include "libcausal/protocol/entry_patch.h"
 #include "libcausal/protocol/experiment.h"
+#include "libcausal/protocol/function_searches.h"
 #include "libcausal/protocol/name_table.h"
 #include "libcausal/protocol/points.h"
 #include "libcausal/protocol/ring.h"
@@ -134,6 +135,7 @@ struct Shared {
   ExperimentBoard board;
   PointBoard points;
   ModuleBoard modules;
+  SearchBoard searches;
   PeerBoard peers;
   Wake wakes[kWakes];
   WakeBoard wake_board;

@@ -1,4 +1,4 @@
-# USES libcausal/include libcausal/speedup libcausal/unwind
+# USES libcausal/include libcausal/languages/python_calls libcausal/speedup libcausal/unwind
 # These libraries run inside the program, so they take none of the common settings and need nothing but libc.
 function(causal_preloaded name file_name)
   add_library(${name} MODULE ${ARGN})
@@ -13,7 +13,7 @@ function(causal_preloaded name file_name)
                                            UNITY_BUILD OFF)
 endfunction()
 
-file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp ../unwind/*.cpp)
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp ../unwind/*.cpp ../languages/python_calls/*.cpp)
 list(FILTER sources EXCLUDE REGEX "allocations/(allocator|operators).cpp$")
 causal_preloaded(causal_runtime causal ${sources})
 

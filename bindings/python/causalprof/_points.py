@@ -1,34 +1,71 @@
-"""Progress points for a Python program that is itself profiled. Outside the profiler they do nothing."""
+"""Progress points for a Python program that is itself profiled. Outside the profiler they do nothing.
 
-from enum import IntEnum
-from functools import cache
+Programs import this in production, so it imports nothing that takes time: not even `typing`.
+"""
 
-from . import _native
+from ._marks import BEGIN, BEGIN_ID, END, END_ID, PROGRESS, is_profiled, visit
 
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable
+    from typing import TypeVar
 
-class _Kind(IntEnum):
-    """As in causal.h."""
-
-    PROGRESS = 1
-    BEGIN = 2
-    END = 3
-    BEGIN_ID = 4
-    END_ID = 5
-
-
-_place = cache(_native.find_point)
+    Function = TypeVar("Function", bound=Callable[..., object])
 
 
 def progress(name: str = "progress") -> None:
     """A unit of work is done."""
-    _native.visit_point(_place(_Kind.PROGRESS, name), 0)
+    if is_profiled:
+        visit(PROGRESS, name, 0)
 
 
 def begin(name: str, id: int | None = None) -> None:
     """A request begins. With an `id` that tells open requests apart, percentiles are measured too."""
-    _native.visit_point(_place(_Kind.BEGIN if id is None else _Kind.BEGIN_ID, name), (id or 0) % 2**64)
+    if is_profiled:
+        visit(BEGIN if id is None else BEGIN_ID, name, id or 0)
 
 
 def end(name: str, id: int | None = None) -> None:
-    """A request ends."""
-    _native.visit_point(_place(_Kind.END if id is None else _Kind.END_ID, name), (id or 0) % 2**64)
+    """A request ends, on any thread."""
+    if is_profiled:
+        visit(END if id is None else END_ID, name, id or 0)
+
+
+class Mark:
+    """A context manager and a decorator, which any number of threads and tasks may be in at once."""
+
+    def __enter__(self) -> None:
+        pass
+
+    def __exit__(self, kind: object, error: object, traceback: object) -> None:
+        pass
+
+    def __call__(self, function: "Function") -> "Function":
+        return function
+
+
+_IDLE = Mark()
+
+
+def throughput(name: str) -> Mark:
+    """A unit of work is done whenever the block or the function ends, by an exception too."""
+    if type(name) is not str:
+        _check(name, "throughput")
+    return _live_marks.Throughput(name) if is_profiled else _IDLE
+
+
+def latency(name: str) -> Mark:
+    """Each pass through the block or the function is a request, whose latency is measured, with percentiles."""
+    if type(name) is not str:
+        _check(name, "latency")
+    return _live_marks.Latency(name) if is_profiled else _IDLE
+
+
+def _check(name: object, mark: str) -> None:
+    """A decorator without its name would silently take the function's place."""
+    if not isinstance(name, str):
+        raise TypeError(f'causalprof.{mark} needs a name, as in @causalprof.{mark}("request")')
+
+
+if is_profiled:
+    from . import _live_marks

@@ -1,4 +1,6 @@
 // The functions behind causal.h, and behind Coz's own header and crate.
+#include "libcausal/runtime/wrappers/progress.h"
+
 #include "libcausal/include/causal.h"
 #include "libcausal/runtime/wrappers/wrapped_call.h"
 
@@ -141,6 +143,11 @@ std::uint32_t find_point(int kind, const char* name) {
 }
 
 }  // namespace
+
+void visit_probe(std::uint32_t counter) {
+  pass_cheap_site();
+  count_visit(process.shared->points.counters[counter % PointBoard::kMaxPoints]);
+}
 
 EXPORTED const causal_point* _causal_point(int kind, const char* name) {
   constexpr decltype(causal_point::visit) kVisits[kKinds] = {nullptr,   visit_progress, visit_begin,

@@ -1,0 +1,106 @@
+#include "libcausal/languages/python_calls/function_name.h"
+
+#include <algorithm>
+
+namespace causal::languages::python_calls {
+namespace {
+
+constexpr std::string_view kFrozen = "<frozen ";
+
+// `string_view::find` and `substr` would need the C and C++ libraries.
+const char* first_of(std::string_view text, std::string_view part) {
+  return std::search(text.data(), text.data() + text.size(), part.begin(), part.end());
+}
+
+bool has_part(std::string_view text, std::string_view part) {
+  return first_of(text, part) != text.data() + text.size();
+}
+
+bool is_separator(char letter) { return letter == '.' || letter == '/'; }
+
+/// Of a path, a module or a qualified name. Empty when none is left.
+std::string_view take_last_part(std::string_view& text) {
+  while (!text.empty() && is_separator(text.back())) text.remove_suffix(1);
+  std::size_t length = 0;
+  while (length < text.size() && !is_separator(text[text.size() - length - 1])) ++length;
+  text.remove_suffix(length);
+  const std::string_view part(text.data() + text.size(), length);
+  return part == "<locals>" ? take_last_part(text) : part;
+}
+
+/// Takes from both what they end in, and says whether that was all of one of them.
+bool take_common_end(std::string_view& left, std::string_view& right) {
+  while (!left.empty() && !right.empty()) {
+    if (take_last_part(left) != take_last_part(right)) return false;
+  }
+  return true;
+}
+
+/// What is left reads as a module does.
+std::string_view without_file_marks(std::string_view path) {
+  if (path.starts_with(kFrozen) && path.ends_with('>'))
+    return {path.data() + kFrozen.size(), path.size() - kFrozen.size() - 1};
+  if (path.ends_with(".py")) path.remove_suffix(3);
+  return path;
+}
+
+bool ends_in(std::string_view module, std::string_view end) {
+  while (!end.empty() && is_separator(end.front())) end.remove_prefix(1);
+  return !end.empty() && take_common_end(module, end) && end.empty();
+}
+
+bool is_at(std::string_view path, std::string_view place) {
+  path = without_file_marks(path);
+  place = without_file_marks(place);
+  return ends_in(path, place) || (take_last_part(path) == "__init__" && ends_in(path, place));
+}
+
+bool is_digit(char letter) { return letter >= '0' && letter <= '9'; }
+
+bool may_be_in_name(char letter) {
+  const auto code = static_cast<unsigned char>(letter);
+  const bool is_letter = code >= 0x80 || ((code | 0x20) >= 'a' && (code | 0x20) <= 'z');
+  return is_letter || is_digit(letter) || letter == '_' || letter == '.' || letter == '<' || letter == '>';
+}
+
+}  // namespace
+
+FunctionName FunctionName::parse(std::string_view typed) {
+  const char* const end = typed.data() + typed.size();
+  if (const char* const gap = first_of(typed, " ("); gap != end && typed.ends_with(')'))
+    return {.function = {typed.data(), gap}, .place = {gap + 2, end - 1}, .is_whole = true};
+  const std::size_t colon = typed.rfind(':');
+  if (colon == std::string_view::npos) return {.function = typed};
+  return {.function = {typed.data() + colon + 1, end}, .place = {typed.data(), colon}};
+}
+
+bool FunctionName::is_plausible() const {
+  return !function.empty() && !is_digit(function.front()) && std::ranges::all_of(function, may_be_in_name) &&
+         !place.ends_with(':');
+}
+
+bool FunctionName::is_qualified() const { return !place.empty() || has_part(function, "."); }
+
+bool FunctionName::resembles(std::string_view qualified_name) const {
+  std::string_view typed = function;
+  return take_last_part(typed) == take_last_part(qualified_name);
+}
+
+bool FunctionName::matches(std::string_view qualified_name, std::string_view path, std::string_view main) const {
+  std::string_view rest = function;
+  if (!take_common_end(rest, qualified_name) || (is_whole && !qualified_name.empty())) return false;
+  if (!rest.empty() && !place.empty()) return false;
+  // What stands in front of the outermost class can only be a module.
+  std::string_view module = rest.empty() ? place : rest;
+  if (module.ends_with('.')) module.remove_suffix(1);
+  return module.empty() || is_at(path, module) || (module == "__main__" && is_at(path, main));
+}
+
+protocol::Origin origin_of(std::string_view path) {
+  if (has_part(path, "site-packages/") || has_part(path, "dist-packages/")) return protocol::kInstalledPackage;
+  const bool is_standard =
+      path.starts_with(kFrozen) || has_part(path, "lib/python3.") || has_part(path, "lib64/python3.");
+  return is_standard ? protocol::kStandardLibrary : protocol::kOwnCode;
+}
+
+}  // namespace causal::languages::python_calls

@@ -1,0 +1,32 @@
+// The ways to name a Python function. Pure.
+#pragma once
+
+#include <string_view>
+
+#include "libcausal/protocol/function_searches.h"
+
+namespace causal::languages::python_calls {
+
+/// `handle`, `Server.handle`, `app.py:handle`, `package.module:handle`, `package.module.handle`, or as a frame is
+/// named: `Server.handle (app.py)`.
+struct FunctionName {
+  std::string_view function;
+  std::string_view place;  ///< The end of a path, or a module; empty for any.
+  bool is_whole = false;   ///< `function` leaves no class out.
+
+  static FunctionName parse(std::string_view typed);
+
+  /// False for what can only be meant for compiled code, such as `ns::f` or `a.c:7`.
+  [[nodiscard]] bool is_plausible() const;
+  /// Whether it says more than the word after `def`.
+  [[nodiscard]] bool is_qualified() const;
+  /// The quick test: the words after `def` agree.
+  [[nodiscard]] bool resembles(std::string_view qualified_name) const;
+  /// `main` is the path or module that `__main__` stands for.
+  [[nodiscard]] bool matches(std::string_view qualified_name, std::string_view path, std::string_view main = {}) const;
+};
+
+/// Goes by the look of the path, since a compiled module remembers where it was built and not where it is.
+protocol::Origin origin_of(std::string_view path);
+
+}  // namespace causal::languages::python_calls

@@ -1,0 +1,5 @@
+def parse() -> None:
+    """`re` has called a function of this name by the time that this is imported."""
+
+
+parse()

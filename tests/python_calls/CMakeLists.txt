@@ -1,0 +1,1 @@
+causal_unit_tests(python_calls libcausal_languages_python_calls)

@@ -33,7 +33,11 @@ std::vector<report::Finding> findings_about(const symbols::ProgramCheck& check) 
   const std::string kind = check.is_script ? " is a script; every program that it starts is profiled."
                                            : " is dynamically linked and built for this machine.";
   findings.insert(findings.begin(), {kGood, "executable", check.path + kind});
-  if (check.problems.empty() && !check.starts_programs) findings.push_back({kGood, "debug information", "found."});
+  if (check.interpreter != symbols::Interpreter::kNone) {
+    findings.push_back({kGood, "debug information", "not needed: names and lines are read from the running program."});
+  } else if (check.problems.empty() && !check.starts_programs) {
+    findings.push_back({kGood, "debug information", "found."});
+  }
   return findings;
 }
 

@@ -7,6 +7,7 @@
 #include "experiments/engine/pair_runner.h"
 #include "experiments/engine/whole_runs.h"
 #include "libcausal/base/error.h"
+#include "libcausal/program/code_search.h"
 
 namespace causal::commands {
 namespace {
@@ -157,16 +158,25 @@ class RunLoop {
                                               : "waiting for a progress point"));
   }
 
+  /// Of any process, since a script may have started it.
+  symbols::Interpreter interpreter() {
+    for (const ModuleId module : program_.modules().ids()) {
+      if (const symbols::Interpreter found = program_.symbolizer().interpreter(module);
+          found != symbols::Interpreter::kNone)
+        return found;
+    }
+    return symbols::Interpreter::kNone;
+  }
+
   std::string reason_for_no_pairs() {
     const std::string& program = subject_.profile().command.front();
     const std::uint64_t visits = program_.points().total_visits();
     if (subject_.profile().elapsed <= options_.warmup)
       return program + " ended during the warm-up.\n  Shorten --warmup.";
     if (visits == 0 && !whole_runs_) {
-      return program +
-             " never reached a progress point.\n"
-             "  Add CAUSAL_PROGRESS where a unit of work ends, or name a function: --progress FUNCTION\n"
-             "  (`causal doctor` suggests some). Or make the whole run the unit: --repeat 100";
+      return program + " never reached a progress point.\n  " + program::how_to_mark_progress(interpreter()) + "\n  " +
+             (interpreter() == symbols::Interpreter::kNone ? "(`causal doctor` suggests some). " : "") +
+             "Or make the whole run the unit: --repeat 100";
     }
 
     if (whole_runs_)
@@ -191,16 +201,20 @@ class RunLoop {
                                           "). The profile holds what came before."});
     }
     const std::vector<Target>& targets = subject_.profile().targets;
-    if (program_.check().starts_programs && options_.targets.empty() && pairs_ > 0 &&
+    const bool is_native = interpreter() == symbols::Interpreter::kNone;
+    if (is_native && program_.check().starts_programs && options_.targets.empty() && pairs_ > 0 &&
         std::ranges::count(targets, TargetKind::kLine, &Target::kind) == 0) {
       subject_.profile().warn({.message =
                                    "the busy code has no debug information, so only its functions can be named.\n"
                                    "  Build it with -g (for Cargo, debug = true), or install its debug package."});
     }
     if (subject_.has_only_foreign_code()) {
-      subject_.profile().warn({.message =
-                                   "no sample had a frame in scope, so there was no line or function to speed up.\n"
-                                   "  Build with -g, or change the scope with --include and --exclude."});
+      subject_.profile().warn(
+          {.message =
+               std::string("no sample had a frame in scope, so there was no line or function to speed up.\n  ") +
+               (is_native
+                    ? "Build with -g, or change the scope with --include and --exclude."
+                    : "The standard library and installed packages are not in scope. Add one with --include PATH.")});
     } else if (pairs_ == 0 && runner_.dropped().count(experiments::DroppedPairs::Cause::kOverBudget) == 0 &&
                program_.has_runtime() && (options_.targets.empty() || !targets.empty())) {
       // Without the runtime, or without any of the named targets, another warning says why.

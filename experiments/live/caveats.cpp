@@ -70,7 +70,7 @@ std::vector<Warning> review_named_targets(const NamedTargets& targets, bool has_
       if (has_ended) warnings.push_back({.message = NamedTargets::explain_absence(entry)});
       continue;
     }
-    if (entry.copies > 0) {
+    if (entry.fits.size() > 1) {
       warnings.push_back({.message = entry.asked +
                                      " fits more than one file or function, and all were sped up together.\n"
                                      "  Give more of its path or name to choose one.",

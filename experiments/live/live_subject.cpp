@@ -195,7 +195,16 @@ bool LiveSubject::aim_at(TargetId target) {
     if (!clause) return false;
     clauses.push_back(std::move(*clause));
   }
-  if (const auto scope = found_.code().take_scope()) publisher_.set_scope(*scope);
+  symbols::Symbolizer& symbolizer = program_.symbolizer();
+  for (process::TargetClause& clause : clauses) {
+    for (std::vector<AddressRange>* const ranges : {&clause.code, &clause.caller}) {
+      if (ranges->empty()) continue;
+      *ranges = symbolizer.place(*ranges);
+      // A JIT may have thrown all of it away, and an empty list would mean "anywhere".
+      if (ranges->empty()) ranges->push_back({});
+    }
+  }
+  if (const auto scope = found_.code().take_scope()) publisher_.set_scope(symbolizer.place(*scope));
   target_is_wait_ = std::ranges::count(clauses, protocol::WaitKind::kNone, &process::TargetClause::only_wait) == 0;
   selected_threads_.clear();
   for (const process::TargetClause& clause : clauses) {

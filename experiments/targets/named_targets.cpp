@@ -110,6 +110,29 @@ void NamedTargets::update() {
   }
 }
 
+bool NamedTargets::is_native_of_user(ModuleId module) {
+  symbols::Symbolizer& symbolizer = modules_.symbolizer();
+  return modules_.is_own(module) && symbolizer.interpreter(module) == symbols::Interpreter::kNone &&
+         symbolizer.has_own_lines(module);
+}
+
+/// An interpreter and its libraries have a function for nearly every word. `decode` means none of their `X::decode`.
+bool NamedTargets::means(const Entry& entry, ModuleId module, const symbols::FunctionMatch& match) {
+  if (!has_interpreter_ || modules_.symbolizer().language_of(module) != nullptr || is_native_of_user(module))
+    return true;
+  const bool is_qualified = entry.asked.find_first_of(":+") != std::string::npos || entry.asked.starts_with("_Z");
+  return !entry.is_in_language && (is_qualified || std::ranges::count(match.names, entry.asked) > 0);
+}
+
+/// A language's function is known only once it has run, by when a native one of that name may have been found.
+void NamedTargets::forget_foreign_namesakes(Entry& entry) {
+  std::erase_if(entry.clause.code, [&](AddressRange range) { return !is_native_of_user(module_of(range.begin)); });
+  if (!entry.clause.code.empty()) return;
+  entry.target = {.kind = entry.target.kind, .name = entry.target.name};
+  entry.fits.clear();
+  entry.time = entry.peer_wait = {};
+}
+
 void NamedTargets::seek(Entry& entry, ModuleId module) {
   symbols::Symbolizer& symbolizer = modules_.symbolizer();
   if (symbolizer.module_name(module).starts_with("libcausal")) return;
@@ -120,14 +143,16 @@ void NamedTargets::seek(Entry& entry, ModuleId module) {
     if (match.ranges.empty()) return entry.misses.add(match);
     if (target.file.empty()) target.file = match.files.front();
     target.name = program::display_path(target.file) + ':' + std::to_string(target.line);
-    entry.copies += std::ranges::count_if(match.files, [&](const std::string& file) { return file != target.file; });
+    entry.fits.insert(match.files.begin(), match.files.end());
     found = std::move(match.ranges);
   } else {
     symbols::FunctionMatch match = symbolizer.function_ranges(module, entry.asked);
-    if (match.ranges.empty()) return entry.misses.add(match);
+    has_interpreter_ = has_interpreter_ || match.interpreter != symbols::Interpreter::kNone;
+    if (match.ranges.empty() || !means(entry, module, match)) return entry.misses.add(match);
+    if (symbolizer.language_of(module) != nullptr && !std::exchange(entry.is_in_language, true))
+      forget_foreign_namesakes(entry);
     if (target.function.empty()) target.function = match.names.front();
-    entry.copies +=
-        std::ranges::count_if(match.names, [&](const std::string& name) { return name != target.function; });
+    entry.fits.insert(match.names.begin(), match.names.end());
     found = std::move(match.ranges);
   }
   for (const Frame& frame : symbolizer.frames_at(found.front().begin)) {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <map>
+#include <set>
 #include <vector>
 
 #include "libcausal/process/experiment_publisher.h"
@@ -43,10 +44,11 @@ class NamedTargets {
     std::size_t modules_seen = 0;
     std::map<ModuleId, std::uint64_t> revisions_seen;  ///< Of each language.
     std::optional<TargetId> id;                        ///< Once it is found.
-    std::size_t copies = 0;                            ///< The other files or functions that the name fits too.
+    std::set<std::string> fits;                        ///< The files or functions that the name fits.
+    bool is_in_language = false;                       ///< Some of them are not native.
     std::optional<ProcessMatcher> processes;
-    Nanoseconds time{};       ///< In samples that can be sped up.
-    Nanoseconds peer_wait{};  ///< In waits for other threads, which cannot.
+    Nanoseconds time{};                                ///< In samples that can be sped up.
+    Nanoseconds peer_wait{};                           ///< In waits for other threads, which cannot.
 
     [[nodiscard]] bool was_sampled() const { return time + peer_wait > Nanoseconds{}; }
   };
@@ -67,10 +69,14 @@ class NamedTargets {
  private:
   std::size_t add(Entry entry);
   void seek(Entry& entry, ModuleId module);
+  bool is_native_of_user(ModuleId module);
+  bool means(const Entry& entry, ModuleId module, const symbols::FunctionMatch& match);
+  void forget_foreign_namesakes(Entry& entry);
 
   program::ModuleRoster& modules_;
   Profile& profile_;
   std::vector<Entry> entries_;
+  bool has_interpreter_ = false;
 };
 
 }  // namespace causal::experiments

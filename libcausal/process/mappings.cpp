@@ -11,6 +11,8 @@ namespace causal::process {
 namespace {
 
 constexpr std::uint64_t kLargestPage = 0x10000;
+/// Between the segments of one file. What lies further off is a second mapping, such as V8 makes of its built-ins.
+constexpr std::uint64_t kLargestGap = 1ULL << 32;
 
 Mapping parse_line(std::string_view line) {
   constexpr std::string_view kDeleted = " (deleted)";
@@ -73,7 +75,7 @@ void find_headers(std::vector<Mapping>& mappings) {
     if (mapping.offset == 0 && !goes_on) {
       header = &mapping;
       has_data = false;
-    } else if (!is_same_file) {
+    } else if (!is_same_file || mapping.begin - header->begin > mapping.offset + kLargestGap) {
       continue;
     }
     mapping.header = header->begin;

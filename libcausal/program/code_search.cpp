@@ -5,6 +5,31 @@
 #include <filesystem>
 
 namespace causal::program {
+namespace {
+
+bool is_beyond_counting(const std::string& option, symbols::Interpreter interpreter) {
+  return option == "--progress" &&
+         (interpreter == symbols::Interpreter::kJava || interpreter == symbols::Interpreter::kNode);
+}
+
+std::string explain_uncountable(symbols::Interpreter interpreter) {
+  return " names no native code, and only that can be counted here.\n  " + how_to_mark_progress(interpreter);
+}
+
+}  // namespace
+
+std::string how_to_mark_progress(symbols::Interpreter interpreter) {
+  switch (interpreter) {
+    case symbols::Interpreter::kJava:
+      return "Call Runtime.getRuntime().freeMemory() where a unit of work ends, and give --progress JVM_FreeMemory";
+    case symbols::Interpreter::kNode:
+      return "Call process.cpuUsage() where a unit of work ends, and give --progress uv_getrusage";
+    case symbols::Interpreter::kPython:
+      return "Name a function that runs once for each unit of work: --progress FUNCTION";
+    default:
+      return "Add CAUSAL_PROGRESS where a unit of work ends, or name a function: --progress FUNCTION";
+  }
+}
 
 std::optional<SourceLine> parse_source_line(const std::string& text) {
   const std::size_t colon = text.rfind(':');
@@ -20,11 +45,22 @@ void NearMisses::add(const symbols::LineMatch& match) {
 }
 
 void NearMisses::add(const symbols::FunctionMatch& match) {
-  if (match.find_similar) name_finders_.push_back(match.find_similar);
+  if (match.interpreter != symbols::Interpreter::kNone) {
+    interpreter_ = match.interpreter;
+  } else if (match.find_similar) {
+    name_finders_.push_back(match.find_similar);
+  }
 }
 
 std::string NearMisses::explain_line(const std::string& option, const SourceLine& place) const {
   const std::string subject = option + " " + place.file + ":" + std::to_string(place.line);
+  const symbols::Interpreter interpreter = symbols::interpreter_for(place.file);
+  if (is_beyond_counting(option, interpreter)) return subject + explain_uncountable(interpreter);
+  if (lines_.empty() && interpreter != symbols::Interpreter::kNone) {
+    return subject + " names a file in which no sample fell" +
+           (interpreter == symbols::Interpreter::kNode ? ", or none in optimized code, which alone has lines" : "") +
+           ".\n  Give its name or the end of its path, and a load that reaches it. `causal record` shows what runs.";
+  }
   if (lines_.empty()) {
     return subject +
            " names a file that is not in the program's debug information.\n"
@@ -32,12 +68,20 @@ std::string NearMisses::explain_line(const std::string& option, const SourceLine
   }
   std::string list;
   for (const int line : lines_) list += (list.empty() ? "" : ", ") + std::to_string(line);
+  if (interpreter != symbols::Interpreter::kNone)
+    return subject + " is not among the code that was seen to run.\n  The nearest lines that are: " + list + ".";
   return subject +
          " has no code; the compiler may have merged it into another line.\n  The nearest lines with code: " + list +
          ".";
 }
 
 std::string NearMisses::explain_function(const std::string& option, const std::string& name) const {
+  if (is_beyond_counting(option, interpreter_)) return option + " " + name + explain_uncountable(interpreter_);
+  if (interpreter_ != symbols::Interpreter::kNone) {
+    return option + " " + name + " names no function that was seen to run.\n" +
+           "  `causal record` and `causal report` show the names of those that do. Outside your own code, give the "
+           "whole name.";
+  }
   constexpr std::size_t kMostSuggestions = 5;
   std::vector<std::string> names;
   for (const auto& find : name_finders_) {

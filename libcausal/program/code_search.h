@@ -33,7 +33,11 @@ class NearMisses {
  private:
   std::set<int> lines_;
   std::vector<decltype(symbols::FunctionMatch::find_similar)> name_finders_;
+  symbols::Interpreter interpreter_ = symbols::Interpreter::kNone;
 };
+
+/// A sentence without its full stop, since it ends in an option.
+std::string how_to_mark_progress(symbols::Interpreter interpreter);
 
 /// Relative to the working folder if it lies below that.
 std::string display_path(const std::string& path);

@@ -21,8 +21,19 @@ Activity activity_of(const protocol::RecordHeader& header) {
 }  // namespace
 
 void SampleIntake::queue(const process::Record& record, ThreadId thread, Nanoseconds time) {
-  queued_.push_back({record.header, words_.size(), thread, time});
-  words_.insert(words_.end(), record.payload.data(), record.payload.data() + record.header.words);
+  Queued& queued = queued_.emplace_back(Queued{record.header, words_.size(), thread, time});
+  std::span<const CodeAddress> stack = record.payload;
+  std::vector<CodeAddress> adopted;
+  // This cannot wait: a JIT's code is read from its process.
+  if (symbols::Symbolizer::needs_adoption(stack)) {
+    adopted.assign(stack.begin(), stack.end());
+    modules_.symbolizer().adopt(record.header.pid, adopted);
+    stack = adopted;
+  }
+  words_.insert(words_.end(), stack.begin(), stack.end());
+  words_.insert(words_.end(), record.payload.data() + record.payload.size(),
+                record.payload.data() + record.header.words);
+  queued.header.words = words_.size() - queued.first_word;
 }
 
 bool SampleIntake::is_full() const {

@@ -9,6 +9,9 @@
 
 #include "libcausal/profile/stacks.h"
 #include "libcausal/symbols/matches.h"
+#include "libcausal/unwind/code_reader.h"
+#include "libcausal/unwind/jit_frame.h"
+#include "libcausal/unwind/registers.h"
 
 namespace causal::symbols {
 
@@ -36,6 +39,18 @@ class Language {
 
   /// What keeps its stacks from being whole and named, each with the remedy in that language's words.
   virtual std::vector<std::string> warnings() = 0;
+
+  // A JIT's code moves, and is known in stacks only by its address in one process.
+
+  /// For a walk from outside that has come to code without tables. It may fill in registers that are not known.
+  virtual unwind::JitFrame jit_frame(int /*pid*/, unwind::Registers& /*registers*/,
+                                     const unwind::CodeReader& /*stack*/) {
+    return {};
+  }
+  /// Puts its own addresses in place of those in a stack, innermost first, that are of its code.
+  virtual void adopt(int /*pid*/, std::vector<CodeAddress>& /*stack*/) {}
+  /// Adds the places where the program's stacks now show a range of its own addresses.
+  virtual void place(AddressRange own, std::vector<AddressRange>& places) { places.push_back(own); }
 };
 
 }  // namespace causal::symbols

@@ -8,6 +8,7 @@
 
 #include "libcausal/base/code_address.h"
 #include "libcausal/protocol/entry_patch.h"
+#include "libcausal/symbols/interpreter.h"
 
 namespace causal::symbols {
 
@@ -24,6 +25,7 @@ struct FunctionMatch {
   std::function<std::vector<std::string>()> find_similar;
   std::vector<CodeAddress> entries;  ///< Where calls enter each out-of-line copy.
   bool has_inlined_copies = false;
+  Interpreter interpreter = Interpreter::kNone;  ///< Of the module that was searched.
 };
 
 /// How to count the entries of one out-of-line copy of a function.

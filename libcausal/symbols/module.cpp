@@ -50,7 +50,11 @@ bool Module::has_own_lines() {
 bool Module::in_scope(std::string_view source) {
   auto known = sources_in_scope_.find(source);
   if (known == sources_in_scope_.end()) {
-    known = sources_in_scope_.emplace(source, scope_.contains({path_, is_program_, source, has_own_lines()})).first;
+    known =
+        sources_in_scope_
+            .emplace(source,
+                     scope_.contains({path_, is_program_, source, has_own_lines(), interpreter_ != Interpreter::kNone}))
+            .first;
   }
   return known->second;
 }

@@ -11,6 +11,7 @@
 #include "libcausal/symbols/debug_file.h"
 #include "libcausal/symbols/debug_info.h"
 #include "libcausal/symbols/function_layout.h"
+#include "libcausal/symbols/interpreter.h"
 #include "libcausal/symbols/namesakes.h"
 #include "libcausal/symbols/scope.h"
 #include "libcausal/symbols/symbol_table.h"
@@ -45,6 +46,7 @@ class Module {
   [[nodiscard]] const ElfFile* file() const;
   [[nodiscard]] bool is_program() const { return is_program_; }
   [[nodiscard]] bool is_system() const { return !is_program_ && is_system_library(path_); }
+  [[nodiscard]] Interpreter interpreter() const { return interpreter_; }
   bool has_own_lines();
 
   // These five need a file.
@@ -72,6 +74,7 @@ class Module {
   bool is_program_;
   Scope scope_;
   std::unique_ptr<ElfFile> file_;
+  Interpreter interpreter_ = interpreter_in(path_, file_.get());
   std::unique_ptr<ElfFile> debug_file_;
   bool uses_debug_file_lines_ = false;
   std::unique_ptr<ElfFile> supplement_;

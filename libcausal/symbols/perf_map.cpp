@@ -62,10 +62,15 @@ void PerfMap::add_line(std::string_view line) {
   code_[*begin] = {end, std::string(without_blanks(line))};
 }
 
-std::string_view PerfMap::name_at(std::uint64_t address) const {
+AddressRange PerfMap::range_at(std::uint64_t address) const {
   const auto next = code_.upper_bound(address);
   if (next == code_.begin() || std::prev(next)->second.end <= address) return {};
-  return std::prev(next)->second.name;
+  return {std::prev(next)->first, std::prev(next)->second.end};
+}
+
+std::string_view PerfMap::name_at(std::uint64_t address) const {
+  const AddressRange range = range_at(address);
+  return range.contains(address) ? code_.at(range.begin).name : std::string_view();
 }
 
 }  // namespace causal::symbols

@@ -5,6 +5,8 @@
 #include <string>
 #include <string_view>
 
+#include "libcausal/base/code_address.h"
+
 namespace causal::symbols {
 
 /// Where we find the map of a process, which in a container has another /tmp and knows itself by another id.
@@ -21,6 +23,8 @@ class PerfMap {
   void add_line(std::string_view line);
   /// Empty if the address has no name.
   [[nodiscard]] std::string_view name_at(std::uint64_t address) const;
+  /// The code that has that name.
+  [[nodiscard]] AddressRange range_at(std::uint64_t address) const;
 
  private:
   struct Code {

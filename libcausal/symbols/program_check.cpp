@@ -154,14 +154,17 @@ void inspect_code(ProgramCheck& check) {
   for (const std::string& path : paths) {
     Module module(path, ElfFile::open(path), &path == &paths.front(), {});
     if (module.file() == nullptr) continue;
+    if (&path == &paths.front()) check.interpreter = module.interpreter();
     // glibc and the compiler's libraries can load code too, but only their own.
     const bool is_toolchain = is_system_library(module.name());
     check.may_load_more_code |= is_toolchain ? &path == &paths.front() : imports_way_to_more_code(*module.file());
-    if (module.is_system()) continue;
+    if (module.is_system() || module.interpreter() != Interpreter::kNone) continue;
     check.has_progress_points = check.has_progress_points || mentions_progress_points(*module.file());
     has_lines = has_lines || module.has_own_lines();
   }
-  if (!has_lines) {
+  if (check.interpreter != Interpreter::kNone) {
+    check.may_load_more_code = true;
+  } else if (!has_lines) {
     check.problems.push_back({ProblemKind::kNoDebugInformation,
                               check.executable + " has no debug information, so only its functions can be named, " +
                                   "not its lines.\n  Build it with -g (for Cargo, debug = true), or install its " +

@@ -6,6 +6,8 @@
 #include <string>
 #include <vector>
 
+#include "libcausal/symbols/interpreter.h"
+
 namespace causal::symbols {
 
 struct ProgramProblem {
@@ -22,11 +24,12 @@ struct ProgramCheck {
   std::string path;        ///< As found on PATH.
   std::string executable;  ///< The ELF file that will run: `path`, or a script's interpreter.
   bool is_script = false;
-  bool starts_programs = false;                ///< A script, a shell or the like.
-  std::vector<std::string> libraries;          ///< Paths of all that the loader will map at the start.
-  std::vector<std::string> missing_libraries;  ///< Names that are needed but were not found.
-  bool may_load_more_code = false;             ///< It or a library of its own can open libraries or start programs.
-  bool has_progress_points = false;            ///< In it or in a library of its own.
+  Interpreter interpreter = Interpreter::kNone;  ///< What `executable` is.
+  bool starts_programs = false;                  ///< A script, a shell or the like.
+  std::vector<std::string> libraries;            ///< Paths of all that the loader will map at the start.
+  std::vector<std::string> missing_libraries;    ///< Names that are needed but were not found.
+  bool may_load_more_code = false;               ///< It or a library of its own can open libraries or start programs.
+  bool has_progress_points = false;              ///< In it or in a library of its own.
   std::vector<ProgramProblem> problems;
 
   /// Whether a target that is in neither `executable` nor `libraries` is known not to exist.

@@ -47,6 +47,13 @@ bool any_glob_matches(const std::vector<std::string>& globs, const Scope::Code& 
   });
 }
 
+/// A Java class has the path of its package.
+bool is_of_jdk_or_node(std::string_view path) {
+  return starts_with_any(path, {"java/", "javax/", "jdk/", "sun/", "com/sun/", "kotlin/", "kotlinx/", "scala/",
+                                "node:", "node_modules/"}) ||
+         contains_any(path, {"/node_modules/"});
+}
+
 bool widens_scope(std::string_view glob) {
   const std::string_view name = glob.substr(std::min(glob.find_first_not_of("*/"), glob.size()));
   const bool is_library_name = name.starts_with("lib") && name.find_first_of("/.") == std::string_view::npos;
@@ -61,13 +68,11 @@ void tidy_globs(std::vector<std::string>& globs) {
   }
 }
 
-bool is_python(std::string_view path) { return starts_with_any(last_component(path), {"python3", "libpython3"}); }
-
 }  // namespace
 
 bool is_system_source(std::string_view path) {
   const std::string_view name = last_component(path);
-  return name == "causal.h" || name == "coz.h" || name == "<built-in>" ||
+  return is_of_jdk_or_node(path) || name == "causal.h" || name == "coz.h" || name == "<built-in>" ||
          starts_with_any(path, {"/usr/include/", "/usr/local/include/", "/usr/lib/", "/usr/lib64/", "/rustc/",
                                 "/rust/deps/", "/cargo/registry/", "/usr/src/rustc-"}) ||
          contains_any(path, {"/include/c++/", "/lib/gcc/", "/lib/clang/", "/sysroot/usr/include/", "/libgcc/",
@@ -96,8 +101,7 @@ Scope::Scope(std::vector<std::string> includes, std::vector<std::string> exclude
 
 bool Scope::contains(const Code& code) const {
   if (any_glob_matches(excludes_, code)) return false;
-  // What a Python programmer can change is the extensions, not the interpreter.
-  const bool system_module = is_python(code.module_path) || (!code.is_program && is_system_library(code.module_path));
+  const bool system_module = code.is_interpreter || (!code.is_program && is_system_library(code.module_path));
   const bool system_source = code.is_dependency || is_system_source(code.source);
   for (const std::string& glob : includes_) {
     // `*.h` means the user's headers, and a library means its own code, not the headers that it inlines.
@@ -113,7 +117,7 @@ bool Scope::contains(const Code& code) const {
 }
 
 bool Scope::may_be_engine(std::string_view module_path) const {
-  return is_system_library(module_path) && !is_language_runtime(module_path) && !is_python(module_path) && !narrowed_ &&
+  return is_system_library(module_path) && !is_language_runtime(module_path) && !narrowed_ &&
          !any_glob_matches(excludes_, {.module_path = module_path});
 }
 

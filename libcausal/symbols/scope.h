@@ -7,7 +7,7 @@
 
 namespace causal::symbols {
 
-/// Headers and sources of compilers, the system, Rust's dependencies, and our own progress macros.
+/// Headers and sources of compilers, the system, Rust's and Node's dependencies, the JDK, and our own progress macros.
 bool is_system_source(std::string_view path);
 bool is_system_library(std::string_view path);
 /// libc and its like, wherever they lie.
@@ -24,6 +24,7 @@ class Scope {
     std::string_view source;            ///< Empty where there is no line information.
     bool module_has_own_lines = false;  ///< Code with no line is then charged to the line that called it.
     bool is_dependency = false;  ///< Of a language's library or an imported package: in scope only if it is asked for.
+    bool is_interpreter = false;
   };
 
   Scope() = default;

@@ -100,6 +100,17 @@ std::string Symbolizer::module_name(ModuleId id) {
 
 bool Symbolizer::is_program(ModuleId id) { return module(id).is_program(); }
 
+Interpreter Symbolizer::interpreter(ModuleId id) { return module(id).interpreter(); }
+
+ModuleId Symbolizer::module_like(const ElfFile& file) {
+  for (const auto& [id, known] : modules_) {
+    if (known->file() != nullptr && known->file()->size() == file.size() &&
+        known->file()->build_id() == file.build_id())
+      return id;
+  }
+  return kNoModule;
+}
+
 bool Symbolizer::has_own_lines(ModuleId id) { return module(id).has_own_lines(); }
 
 CodeTable* Symbolizer::code_table(ModuleId id) {
@@ -157,7 +168,35 @@ const std::vector<FrameId>& Symbolizer::frame_ids(StackTable& table, CodeAddress
   return ids;
 }
 
+bool Symbolizer::needs_adoption(std::span<const CodeAddress> stack) {
+  return std::ranges::any_of(stack, [](CodeAddress address) {
+    return module_of(address) == kNoModule || module_of(address) == unwind::kBytecodeModule;
+  });
+}
+
+void Symbolizer::adopt(int pid, std::vector<CodeAddress>& stack) {
+  for (const auto& language : languages_) language->adopt(pid, stack);
+  for (CodeAddress& address : stack) {
+    if (module_of(address) == unwind::kBytecodeModule) address = code_address(kNoModule, 0);
+  }
+}
+
+std::vector<AddressRange> Symbolizer::place(std::span<const AddressRange> ranges) {
+  std::vector<AddressRange> places;
+  for (const AddressRange& range : ranges) {
+    Language* const language = language_of(module_of(range.begin));
+    language != nullptr ? language->place(range, places) : places.push_back(range);
+  }
+  return merged(std::move(places));
+}
+
 StackId Symbolizer::intern(StackTable& table, std::span<const CodeAddress> innermost_first, int pid, bool truncated) {
+  std::vector<CodeAddress> adopted;
+  if (needs_adoption(innermost_first)) {
+    adopted.assign(innermost_first.begin(), innermost_first.end());
+    adopt(pid, adopted);
+    innermost_first = adopted;
+  }
   Stack stack;
   stack.reserve(2 * innermost_first.size());
   for (const CodeAddress address : innermost_first) {
@@ -216,6 +255,7 @@ FunctionMatch Symbolizer::function_ranges(ModuleId id, std::string_view name) {
   FunctionMatch match = find_function(module(id), name);
   match.ranges = in_module(id, std::move(match.ranges));
   match.entries = in_module(id, std::move(match.entries));
+  match.interpreter = interpreter(id);
   return match;
 }
 
@@ -239,6 +279,8 @@ std::vector<CodeAddress> Symbolizer::breakpoint_addresses(ModuleId id, std::stri
   return in_module(id, find_statements(module(id), file_suffix, line));
 }
 
-bool Symbolizer::may_be_engine(ModuleId id) { return scope_.may_be_engine(module(id).path()); }
+bool Symbolizer::may_be_engine(ModuleId id) {
+  return interpreter(id) == Interpreter::kNone && scope_.may_be_engine(module(id).path());
+}
 
 }  // namespace causal::symbols

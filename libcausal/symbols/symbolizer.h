@@ -49,6 +49,10 @@ class Symbolizer {
   /// As in `Frame::module`: a library's soname, or else the file's name.
   std::string module_name(ModuleId id);
   bool is_program(ModuleId id);
+  /// The language that the module is there to run.
+  Interpreter interpreter(ModuleId id);
+  /// The first module of the same build as `file`; `kNoModule` if there is none.
+  ModuleId module_like(const ElfFile& file);
   /// Whether the module has line information for sources other than the system's.
   bool has_own_lines(ModuleId id);
   /// See `Scope::may_be_engine`.
@@ -58,6 +62,13 @@ class Symbolizer {
   const std::vector<Frame>& frames_at(CodeAddress address, int pid = 0);
   /// The addresses are as for `frames_at`. Remembers frame ids, so `table` must always be the same one.
   StackId intern(StackTable& table, std::span<const CodeAddress> innermost_first, int pid, bool truncated);
+
+  /// Whether a stack has addresses that mean something only in its process, and only for now.
+  static bool needs_adoption(std::span<const CodeAddress> stack);
+  /// See `Language::adopt`. `intern` does it too, but the code may be gone by then.
+  void adopt(int pid, std::vector<CodeAddress>& stack);
+  /// See `Language::place`. Sorted and merged.
+  std::vector<AddressRange> place(std::span<const AddressRange> ranges);
 
   /// The entry of the function around `address`, also from its cold part; `address` itself if there is none.
   CodeAddress function_start(CodeAddress address);

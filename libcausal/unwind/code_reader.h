@@ -5,7 +5,7 @@
 
 namespace causal::unwind {
 
-/// Reads machine code through a reader of aligned words, which must outlive this.
+/// Reads machine code, or data, through a reader of aligned words, which must outlive this.
 class CodeReader {
  public:
   /// `read(address, word)` says whether it could read.
@@ -25,6 +25,14 @@ class CodeReader {
       bytes[done] = static_cast<std::uint8_t>(word >> (8 * offset));
     }
     return size;
+  }
+
+  /// The integer at an address that is a multiple of its size; 0 if it cannot be read.
+  template <class Integer = std::uint64_t>
+  [[nodiscard]] Integer at(std::uint64_t address) const {
+    std::uint64_t word = 0;
+    const std::uint64_t offset = address % sizeof word;
+    return read_word_(reader_, address - offset, word) ? static_cast<Integer>(word >> (8 * offset)) : 0;
   }
 
  private:

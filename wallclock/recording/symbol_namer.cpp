@@ -45,6 +45,13 @@ ModuleId SymbolNamer::add_module(const ModuleFile& file) {
   return last_id_;
 }
 
+unwind::JitFrame SymbolNamer::jit_frame(int pid, unwind::Registers& registers, const unwind::CodeReader& stack) {
+  for (const auto& language : symbolizer_.languages()) {
+    if (const unwind::JitFrame frame = language->jit_frame(pid, registers, stack); frame.is_known) return frame;
+  }
+  return {};
+}
+
 AddressRange SymbolNamer::find_eh_frame(const ModuleFile& file) {
   const std::unique_ptr<symbols::ElfFile> elf = symbols::ElfFile::open(process::path_through(open_module(file)));
   const symbols::ElfFile::Section* section = elf ? elf->section(".eh_frame") : nullptr;

@@ -18,6 +18,7 @@ class SymbolNamer : public StackNamer {
     symbols::CodeTable* table = symbolizer_.code_table(id);
     return table == nullptr ? nullptr : table->walker();
   }
+  unwind::JitFrame jit_frame(int pid, unwind::Registers& registers, const unwind::CodeReader& stack) override;
   StackId intern(std::span<const CodeAddress> innermost_first, int pid, bool truncated) override {
     return symbolizer_.intern(profile_.stacks, innermost_first, pid, truncated);
   }

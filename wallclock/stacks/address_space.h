@@ -4,6 +4,7 @@
 
 #include "libcausal/base/units.h"
 #include "libcausal/process/mappings.h"
+#include "libcausal/process/process_memory.h"
 #include "wallclock/stacks/module_image.h"
 #include "wallclock/stacks/stack_namer.h"
 
@@ -26,6 +27,7 @@ class ModuleCache {
 
   /// Null for code that is in no ELF file.
   LoadedModule* find(int tid, const process::CodeMapping& mapping);
+  [[nodiscard]] StackNamer& namer() const { return namer_; }
 
  private:
   StackNamer& namer_;
@@ -44,7 +46,11 @@ class AddressSpace {
     }
   };
 
-  explicit AddressSpace(ModuleCache& modules) : modules_(modules) {}
+  AddressSpace(ModuleCache& modules, int pid) : modules_(modules), pid_(pid) {}
+
+  unwind::JitFrame jit_frame(unwind::Registers& registers, process::StackMemory& stack) {
+    return modules_.namer().jit_frame(pid_, registers, unwind::CodeReader::through(stack));
+  }
 
   /// Nothing if the address is not executable, as far as is known.
   std::optional<Code> code_at(int tid, std::uint64_t address);
@@ -55,6 +61,7 @@ class AddressSpace {
 
  private:
   ModuleCache& modules_;
+  int pid_;
   std::vector<process::CodeMapping> mappings_;
   std::vector<std::optional<Code>> code_;  ///< Of each mapping, once asked for.
   std::optional<Nanoseconds> read_at_;

@@ -31,7 +31,7 @@ WalkedStack walk_stack(AddressSpace& space, int tid, const unwind::Registers& re
 StackId RemoteUnwinder::unwind(int pid, int tid, const unwind::Registers& registers, process::StackMemory& memory) {
   constexpr std::chrono::seconds kRoutineRefresh(5);
   constexpr std::chrono::milliseconds kRefreshOnMiss(100);
-  AddressSpace& space = spaces_.try_emplace(pid, modules_).first->second;
+  AddressSpace& space = spaces_.try_emplace(pid, modules_, pid).first->second;
   space.refresh(tid, kRoutineRefresh);
 
   WalkedStack stack = walk_stack(space, tid, registers, memory);

@@ -6,6 +6,9 @@
 #include "libcausal/base/code_address.h"
 #include "libcausal/profile/stacks.h"
 #include "libcausal/symbols/stack_walker.h"
+#include "libcausal/unwind/code_reader.h"
+#include "libcausal/unwind/jit_frame.h"
+#include "libcausal/unwind/registers.h"
 
 namespace causal::wallclock {
 
@@ -28,6 +31,11 @@ class StackNamer {
   virtual std::string read_debug_frames(const ModuleFile& file) = 0;
   /// Null unless the module has code that only its language can unwind.
   virtual symbols::StackWalker* walker_of(ModuleId /*id*/) { return nullptr; }
+  /// See `symbols::Language::jit_frame`.
+  virtual unwind::JitFrame jit_frame(int /*pid*/, unwind::Registers& /*registers*/,
+                                     const unwind::CodeReader& /*stack*/) {
+    return {};
+  }
   virtual StackId intern(std::span<const CodeAddress> innermost_first, int pid, bool truncated) = 0;
 };
 

@@ -23,6 +23,11 @@ bool StackWalk::walk(Registers registers, std::vector<CodeAddress>& frames) {
       continue;
     }
     callee_pc_ = pc;
+    if (const std::optional<bool> has_stepped = pass_jit_frame(*code, registers, frames)) {
+      if (!*has_stepped) return false;
+      last_basis = Basis::kFramePointer;
+      continue;
+    }
     const auto [rule, basis] = rule_at(*code, registers);
     const bool needs_call = !registers.pc_is_exact && rule.kind != Rule::Kind::kSignalFrame;
     if (needs_call && last_basis != Basis::kFramePointer && !follows_call(*code, registers.pc)) {
@@ -44,6 +49,19 @@ bool StackWalk::walk(Registers registers, std::vector<CodeAddress>& frames) {
     }
   }
   return false;
+}
+
+/// Nothing unless a language's runtime has made the frame.
+std::optional<bool> StackWalk::pass_jit_frame(const Code& code, Registers& registers,
+                                              std::vector<CodeAddress>& frames) {
+  const std::uint64_t pc = registers.lookup_pc();
+  if (code.module != nullptr && code.module->image.rule_at(pc - code.bias).kind != Rule::Kind::kNone)
+    return std::nullopt;
+  const unwind::JitFrame frame = space_.jit_frame(registers, memory_);
+  if (!frame.is_known) return std::nullopt;
+  if (frame.shows_pc) frames.push_back(code.address_of(pc));
+  if (frame.bytecode != 0) frames.push_back(frame.bytecode);
+  return step(frame.rule, registers, memory_) == Step::kStepped;
 }
 
 std::pair<Rule, StackWalk::Basis> StackWalk::rule_at(const Code& code, const Registers& registers) {

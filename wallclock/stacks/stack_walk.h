@@ -32,6 +32,7 @@ class StackWalk {
   enum class Fit { kNone, kOtherFunction, kUnknownTarget, kThisFunction };
   enum class Basis { kTables, kCode, kFramePointer };
 
+  std::optional<bool> pass_jit_frame(const Code& code, unwind::Registers& registers, std::vector<CodeAddress>& frames);
   std::pair<unwind::Rule, Basis> rule_at(const Code& code, const unwind::Registers& registers);
   unwind::Step walk_language(const Code& code, unwind::Registers& registers, std::vector<CodeAddress>& frames);
   bool follows_call(const Code& code, std::uint64_t return_address);

@@ -6,6 +6,7 @@
 #include "libcausal/runtime/loading/entry_patches.h"
 #include "libcausal/runtime/loading/module_ids.h"
 #include "libcausal/runtime/runtime.h"
+#include "libcausal/runtime/sampling/jit_frames.h"
 #include "libcausal/runtime/shared_cache.h"
 #include "libcausal/runtime/wrappers/wrapper.h"
 
@@ -22,6 +23,7 @@ void await_answer(ModuleId id) {
 }
 
 void announce(const link_map& module, ModuleId id) {
+  look_for_jit(module);
   await_opening(id);
   if (id == kNoModule || !process.settings.has_patches) return;
   send_struct({.kind = protocol::RecordKind::kMapping, .time = now(), .value = id}, module.l_addr);
@@ -73,6 +75,7 @@ void announce_loaded_modules() {
 WRAPPER(int, dlclose, (void* handle)) {
   const int result = real_dlclose(handle);
   forget_unloaded_modules();
+  forget_unloaded_jit();
   facts_by_pc.clear();
   return result;
 }

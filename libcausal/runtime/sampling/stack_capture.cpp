@@ -5,6 +5,7 @@
 #include "libcausal/runtime/loading/entry_patches.h"
 #include "libcausal/runtime/loading/modules.h"
 #include "libcausal/runtime/runtime.h"
+#include "libcausal/runtime/sampling/jit_frames.h"
 #include "libcausal/runtime/shared_cache.h"
 #include "libcausal/unwind/call_site.h"
 #include "libcausal/unwind/rule_from_code.h"
@@ -81,6 +82,18 @@ Reading reading_at(const unwind::Registers& registers, const CodeFacts& facts) {
   return reading;
 }
 
+/// Appends the frame if it is one that a language's runtime has made.
+unwind::JitFrame append_jit_frame(unwind::Registers& registers, const CodeFacts& facts, StackReader& read,
+                                  CapturedStack& stack) {
+  if (module_of(facts.address) != kNoModule && facts.rule.kind != unwind::Rule::Kind::kNone) return {};
+  StackReader memory(0, {});
+  const unwind::JitFrame frame =
+      jit_frame_at(registers, unwind::CodeReader::through(memory), unwind::CodeReader::through(read));
+  if (frame.is_known && frame.shows_pc) stack.frames[stack.depth++] = facts.address;
+  if (frame.bytecode != 0 && stack.depth < protocol::kMaxFrames) stack.frames[stack.depth++] = frame.bytecode;
+  return frame;
+}
+
 /// Returns whether it reached the outermost frame.
 bool append_frames(unwind::Registers& registers, AddressRange own_stack, CapturedStack& stack) {
   enum class Basis { kTables, kCode, kFramePointer } basis = Basis::kTables;
@@ -88,6 +101,11 @@ bool append_frames(unwind::Registers& registers, AddressRange own_stack, Capture
   for (auto left = 2 * protocol::kMaxFrames; left > 0 && stack.depth < protocol::kMaxFrames; --left) {
     const std::uint64_t pc = registers.lookup_pc();
     const CodeFacts facts = facts_at(pc);
+    if (const unwind::JitFrame frame = append_jit_frame(registers, facts, read, stack); frame.is_known) {
+      basis = Basis::kFramePointer;
+      if (unwind::step(frame.rule, registers, read) != unwind::Step::kStepped) return false;
+      continue;
+    }
     const Reading reading = reading_at(registers, facts);
     const bool is_in_module = module_of(facts.address) != kNoModule;
     if (basis == Basis::kTables && reading.arrival == Reading::Arrival::kFiberExit) return true;

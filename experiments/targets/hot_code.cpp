@@ -26,7 +26,8 @@ const HotCode::Site& HotCode::site_at(CodeAddress address) {
     site.lines.push_back(frame.line > 0 ? spot_for(frame, true, address) : nullptr);
   }
   if (site.functions.empty()) {
-    site.foreign = spot_for(frames.back(), false, address);
+    // Nobody makes their program faster by changing the interpreter.
+    if (!symbolizer_.is_in_language_engine(address)) site.foreign = spot_for(frames.back(), false, address);
   } else if (surveyed_.insert(symbolizer_.function_start(address)).second) {
     const auto ranges = symbolizer_.ranges_where(
         address, [](std::span<const Frame> chain) { return std::ranges::any_of(chain, &Frame::in_scope); });
@@ -74,7 +75,7 @@ HotCode::Route HotCode::route_of(std::span<const CodeAddress> stack) {
   Spot* const owner = lines.front() != nullptr ? lines.front() : functions.front();
   // In a stripped program, the library calls below a function may be all that says what it does.
   for (Spot* const parent : owner->is_line ? std::set{owner} : charged) {
-    if (Spot* const leaf = site_at(stack.front()).foreign) route.leaf_totals.push_back(&parent->leaves[leaf]);
+    if (!foreign_calls.empty()) route.leaf_totals.push_back(&parent->leaves[foreign_calls.front()]);
     for (Spot* const function : foreign) route.totals.push_back(&parent->below[function]);
   }
   route.calls_leaf_itself = foreign.size() == 1 && owner->is_line;

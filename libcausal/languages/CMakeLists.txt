@@ -3,4 +3,5 @@ list(TRANSFORM languages REPLACE /CMakeLists.txt "")
 foreach(folder ${languages})
   add_subdirectory(${folder})
 endforeach()
-causal_layer(USES libcausal/languages/go libcausal/languages/java libcausal/languages/javascript)
+causal_layer(USES libcausal/languages/go libcausal/languages/java libcausal/languages/javascript
+                  libcausal/languages/python)

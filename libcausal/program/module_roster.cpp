@@ -11,7 +11,7 @@ namespace causal::program {
 
 ModuleRoster::ModuleRoster(protocol::ModuleBoard& board, symbols::Scope scope)
     : board_(board), catcher_(board), symbolizer_(std::move(scope)) {
-  languages::add_languages(symbolizer_);
+  languages::add_languages(symbolizer_, &board.scripts);
 }
 
 ModuleId ModuleRoster::add(const std::string& path, bool is_program) {

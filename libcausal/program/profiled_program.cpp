@@ -53,6 +53,8 @@ ProfiledProgram::ProfiledProgram(const ProgramOptions& options, protocol::Mode m
   constexpr Nanoseconds kLongestUsefulTick = 4ms;
   if (mode != protocol::Mode::kExperiment || scheduler_tick() > kLongestUsefulTick) want_perf();
   if (mode != protocol::Mode::kCount && !options.standby_pid) left_out_ = std::make_unique<LeftOut>(shared_);
+  if (mode != protocol::Mode::kCount)
+    threads_.name_by([this](int pid, int tid) { return languages::interpreter_in(modules_.symbolizer(), pid, tid); });
   process::raise_open_file_limit();
   profile.command = without_secrets(processes_->command());
   profile.cores = processes_->cores();

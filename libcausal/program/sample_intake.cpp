@@ -78,7 +78,8 @@ void SampleIntake::process() {
                         .idle = activity_of(record.header) == Activity::kChild};
     ++count_;
     if (observer_) observer_(record, sample);
-    if (sample.time >= keep_from_) profile_.samples.push_back(sample);
+    const bool is_time_of_thread = (record.header.flags & protocol::kTaskWait) == 0;
+    if (sample.time >= keep_from_ && is_time_of_thread) profile_.samples.push_back(sample);
   }
   queued_.clear();
   words_.clear();

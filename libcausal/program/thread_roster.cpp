@@ -101,9 +101,11 @@ void ThreadRoster::follow_exec(LiveThread& thread, const std::string& name) {
   rename(thread, name);
 }
 
-void ThreadRoster::rename(LiveThread& thread, const std::string& name) {
-  if (name.empty() || profile_.threads[thread.id].name == name) return;
+void ThreadRoster::rename(LiveThread& thread, const std::string& kernel_name) {
   Details& details = details_[thread.tid];
+  const std::string name = details.script_name.choose(
+      find_interpreter_ ? find_interpreter_(thread.pid, thread.tid) : nullptr, thread.pid, thread.tid, kernel_name);
+  if (name.empty() || profile_.threads[thread.id].name == name) return;
   details.shares_entry = details.shares_entry || profile_.threads.size() >= kMaxOwnEntries;
   thread.id = details.shares_entry ? shared_entry(thread.pid, name)
                                    : details.names.rename(profile_.threads, thread.id, name, details.cpu);

@@ -1,10 +1,12 @@
 #pragma once
 
+#include <functional>
 #include <map>
 #include <memory>
 #include <optional>
 #include <string>
 
+#include "libcausal/process/interpreter.h"
 #include "libcausal/process/record.h"
 #include "libcausal/profile/process_roster.h"
 #include "libcausal/profile/profile.h"
@@ -30,6 +32,9 @@ class ThreadRoster {
   ThreadRoster(protocol::Shared& shared, Profile& profile, Nanoseconds period, Nanoseconds perf_period)
       : shared_(shared), profile_(profile), period_(period), perf_period_(perf_period) {}
 
+  /// `finder(pid, tid)` gives the interpreter whose own names for threads are to be used, or null.
+  void name_by(std::function<process::Interpreter*(int, int)> finder) { find_interpreter_ = std::move(finder); }
+
   [[nodiscard]] const std::map<int, LiveThread>& live() const { return live_; }
   [[nodiscard]] LiveThread* find(int tid);
 
@@ -37,7 +42,7 @@ class ThreadRoster {
   void add(const protocol::RecordHeader& start, Nanoseconds time, const std::string* brief_name);
   /// For a `kCommandLine` record.
   void note_command(const process::Record& record, Nanoseconds time);
-  void rename(LiveThread& thread, const std::string& name);
+  void rename(LiveThread& thread, const std::string& kernel_name);
   /// Reads its name again, and says whether it still lives.
   bool refresh(LiveThread& thread);
   /// A thread that has only called `exit` stays listed until it is gone.
@@ -61,6 +66,7 @@ class ThreadRoster {
     std::unique_ptr<PerfTicks> ticks;
     Nanoseconds cpu{};
     ThreadNames names;
+    process::ScriptName script_name;
     Nanoseconds refreshed_at{};
     bool tried_perf = false;
     bool shares_entry = false;
@@ -76,6 +82,7 @@ class ThreadRoster {
   Profile& profile_;
   Nanoseconds period_;
   Nanoseconds perf_period_;
+  std::function<process::Interpreter*(int, int)> find_interpreter_;
   bool wants_perf_ = false;
   bool has_used_perf_ = false;
   std::size_t threads_with_perf_ = 0;

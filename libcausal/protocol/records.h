@@ -47,6 +47,8 @@ constexpr std::uint8_t kTruncatedStack = 1;
 constexpr std::uint8_t kOutsideWait = 2;  ///< No profiled thread ended the wait, so it can be a target.
 /// On a wait: two more words end the record, the lock's mark and its `CodeAddress` if it is a variable of a module.
 constexpr std::uint8_t kAwaitsLock = 16;
+/// On a wait: a task of an event loop makes it, while its thread goes on with others.
+constexpr std::uint8_t kTaskWait = 128;
 constexpr std::uint8_t kThreadIsOlder = 8;  ///< On a thread's start: it ran before a profiler came.
 constexpr std::uint8_t kProcessExits = 4;   ///< On a thread's end: it has called `exit`, and may still send samples.
 

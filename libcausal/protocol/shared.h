@@ -12,6 +12,7 @@
 #include "libcausal/protocol/name_table.h"
 #include "libcausal/protocol/points.h"
 #include "libcausal/protocol/ring.h"
+#include "libcausal/protocol/script_table.h"
 #include "libcausal/protocol/share_table.h"
 #include "libcausal/protocol/thread_slot.h"
 #include "libcausal/protocol/wake_board.h"
@@ -69,6 +70,7 @@ struct ModuleBoard {
   std::atomic<std::uint64_t> readings_ended;
   std::atomic<std::uint32_t> patch_count;
   Patch patches[kMaxPatches];
+  ScriptTable scripts;
 
   /// A file is one module under any path, and another once it is rebuilt. `kNoModule` if there is no room.
   ModuleId intern(const char* path, bool is_program, const struct stat& file) {

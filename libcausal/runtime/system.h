@@ -3,6 +3,7 @@
 
 #include <sys/syscall.h>
 
+#include <cerrno>
 #include <cstddef>
 #include <ctime>
 #include <type_traits>
@@ -65,6 +66,12 @@ inline Nanos read_cpu_clock(clockid_t clock = CLOCK_THREAD_CPUTIME_ID) {
 inline void sleep_for(Nanos time) {
   const timespec duration = to_timespec(time);
   kernel(SYS_nanosleep, &duration);
+}
+
+/// The kernel copies the new mask in before it looks at `how`, and does nothing when that is invalid.
+inline bool is_readable(std::uint64_t address) {
+  constexpr int kInvalidHow = -1;
+  return address != 0 && kernel(SYS_rt_sigprocmask, kInvalidHow, address, nullptr, sizeof(std::uint64_t)) == -EINVAL;
 }
 
 /// Null on failure.

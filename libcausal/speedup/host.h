@@ -22,6 +22,7 @@ struct Call {
   bool spins = false;           ///< CPU time in it is a wait for a peer.
   bool is_work = false;         ///< CPU time in it follows the work done, and not how often threads sleep.
   bool keeps_deadline = false;  ///< It ends at a fixed virtual time, which no speedup brings nearer.
+  bool awaits_turn = false;     ///< Its timeout only ends another thread's turn, so it is a wait for that peer.
 };
 
 struct Wait {

@@ -124,7 +124,8 @@ class ThreadClock {
     const Lap lap = take_lap();
     if (state_ == State::kInCall) {
       book_running(lap.on_cpu);
-      book_outside_wait({WaitKind::kSleep, true}, std::min(lap.off_cpu, timeout + kLongestWake));
+      const Wait wait = call_.awaits_turn ? Wait{WaitKind::kInterpreterLock, false} : Wait{WaitKind::kSleep, true};
+      book_outside_wait(wait, std::min(lap.off_cpu, timeout + kLongestWake));
     } else {
       protocol::add(host_.totals().slept, lap.off_cpu);
     }
@@ -178,6 +179,16 @@ class ThreadClock {
     }
     state_ = State::kRunning;
     resume(call_.site);
+  }
+
+  /// Within a call that sets an event loop's timer: how much later it is to fire. The loop keeps the deadline itself,
+  /// so that is settled now, and not when the window ends. Only a task's sleep can be in the target.
+  Nanos stretch_timer(Nanos delay, bool is_sleep) {
+    if (pace().is_plain()) return 0;
+    const Nanos in_target = is_sleep && host_.in_target(host_.call_stack(), WaitKind::kSleep) ? delay : 0;
+    protocol::add(host_.totals().in_target, in_target);
+    count_own_time();
+    return std::min(pace().pause_for(delay, in_target), kLatestTimer);
   }
 
   /// The thread has jumped out of its call.
@@ -283,10 +294,11 @@ class ThreadClock {
     state_ = State::kOverdue;
     wait_until_ = now();
     if (time == 0) return;
-    protocol::add(host_.totals().outside_waits, call_weight_.calls);
+    if (wait.is_outside) protocol::add(host_.totals().outside_waits, call_weight_.calls);
     host_.sample_call(call_weight_.of_wait(time), wait);
     if (call_.keeps_deadline || pace().is_plain()) return;
-    const Span span = within_window({time, host_.in_target(host_.call_stack(), wait.kind) ? time : 0});
+    const bool in_target = wait.is_outside && host_.in_target(host_.call_stack(), wait.kind);
+    const Span span = within_window({time, in_target ? time : 0});
     wait_until_ += pace().pause_for(span.time, span.in_target);
   }
 

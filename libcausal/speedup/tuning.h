@@ -26,6 +26,8 @@ constexpr Nanos kSleepOvershoot = 80 * kMicrosecond;
 /// A pause looks up this often, in case its window has ended.
 constexpr Nanos kLongestPause = 5 * kMillisecond;
 
+/// An event loop's timer may be a heartbeat, and cannot be called back, so it is never later than this.
+constexpr Nanos kLatestTimer = 250 * kMillisecond;
 /// In samples: enough to smooth them out, and few enough that one window's error is not the next one's.
 constexpr float kShareMemory = 24;
 /// Segments are told apart by length only above this, since the tick that samples one makes it longer too.

@@ -27,6 +27,8 @@ class Language {
   [[nodiscard]] virtual ModuleId module() const = 0;
   /// As in `Frame::module`.
   [[nodiscard]] virtual std::string name() const = 0;
+  /// Whether a module is the engine that runs it. Such frames only stand between its own.
+  [[nodiscard]] virtual bool runs_on(std::string_view /*module_name*/) const { return false; }
   /// Takes in the code that has appeared. The result changes whenever a search could give another answer.
   virtual std::uint64_t refresh() = 0;
 

@@ -3,6 +3,7 @@
 #include <fnmatch.h>
 
 #include <algorithm>
+#include <filesystem>
 #include <initializer_list>
 
 namespace causal::symbols {
@@ -68,6 +69,16 @@ void tidy_globs(std::vector<std::string>& globs) {
   }
 }
 
+/// Python's own extensions, those of installed packages, and the libraries of a conda environment. The user's own
+/// extension may be installed too, and is known by its sources being here.
+bool came_with_python(const Scope::Code& code) {
+  if (contains_any(code.module_path, {"/lib-dynload/"})) return true;
+  std::error_code ignored;
+  const bool is_installed = contains_any(code.module_path, {"/site-packages/", "/dist-packages/"}) ||
+                            exists(std::filesystem::path(code.module_path).parent_path() / "../conda-meta", ignored);
+  return is_installed && !std::filesystem::is_regular_file(code.source, ignored);
+}
+
 }  // namespace
 
 bool is_system_source(std::string_view path) {
@@ -83,6 +94,11 @@ bool is_language_runtime(std::string_view path) {
   return starts_with_any(last_component(path),
                          {"linux-vdso.", "ld-linux", "libc.so", "libm.so", "libpthread.so", "libstdc++.so", "libc++.so",
                           "libgcc_s.so", "libgomp", "libomp.so", "libstd-", "libcausal.so"});
+}
+
+bool is_python(std::string_view path) {
+  const std::string_view name = last_component(path);
+  return name == "python" || starts_with_any(name, {"python2", "python3", "libpython2", "libpython3"});
 }
 
 bool is_dynamic_loader(std::string_view path) { return last_component(path).starts_with("ld-linux"); }
@@ -112,8 +128,20 @@ bool Scope::contains(const Code& code) const {
                        ((code.source.empty() || reaches_system) && glob_matches(glob, code.module_path));
     if (named && (system_module ? reaches_system : !system_source)) return true;
   }
-  if (narrowed_ || system_module) return false;
+  if (narrowed_ || system_module || (!code.is_program && came_with_python(code))) return false;
   return code.source.empty() ? !code.module_has_own_lines : !system_source;
+}
+
+bool Scope::contains_script(std::string_view file, std::optional<std::string_view> path_in_library) const {
+  const auto matches = [&](const std::string& glob) { return glob_matches(glob, file); };
+  if (std::ranges::any_of(excludes_, matches)) return false;
+  if (!path_in_library) return !narrowed_ || std::ranges::any_of(includes_, matches);
+  return std::ranges::any_of(includes_, [&](const std::string& glob) {
+    // `*.py` means the user's files.
+    const bool names_package =
+        !glob.starts_with('*') && fnmatch(glob.c_str(), std::string(*path_in_library).c_str(), FNM_LEADING_DIR) == 0;
+    return names_package || (contains_any(glob, {"-packages", "lib/python"}) && matches(glob));
+  });
 }
 
 bool Scope::may_be_engine(std::string_view module_path) const {

@@ -1,6 +1,7 @@
 // Which code is the user's own, so that time is charged to it and it may become a target.
 #pragma once
 
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -13,6 +14,8 @@ bool is_system_library(std::string_view path);
 /// libc and its like, wherever they lie.
 bool is_language_runtime(std::string_view path);
 bool is_dynamic_loader(std::string_view path);
+/// The interpreter, as a program or a library.
+bool is_python(std::string_view path);
 
 /// A glob matches a path, any tail of it, or a folder on it. An exclude beats an include. An include that names
 /// libraries or system headers adds them to the scope; any other narrows the scope to what it matches.
@@ -31,6 +34,8 @@ class Scope {
   Scope(std::vector<std::string> includes, std::vector<std::string> excludes);
 
   [[nodiscard]] bool contains(const Code& code) const;
+  /// For an interpreted file. An installed one has a `path_in_library`, and an include must name its package or file.
+  [[nodiscard]] bool contains_script(std::string_view file, std::optional<std::string_view> path_in_library) const;
   /// Whether a module that is out of scope could be what does a program's work: not libc or its like, and not ruled
   /// out.
   [[nodiscard]] bool may_be_engine(std::string_view module_path) const;

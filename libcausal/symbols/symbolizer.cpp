@@ -190,6 +190,30 @@ std::vector<AddressRange> Symbolizer::place(std::span<const AddressRange> ranges
   return merged(std::move(places));
 }
 
+bool Symbolizer::is_in_language_engine(CodeAddress address) {
+  if (!modules_.contains(module_of(address))) return false;
+  const std::string& name = module(module_of(address)).name();
+  return std::ranges::any_of(languages_, [&](const auto& language) { return language->runs_on(name); }) &&
+         !frames_at(address).front().in_scope;
+}
+
+/// How an interpreter got from one function to the next is no news, and nor is a function of it that has no name.
+std::vector<CodeAddress> Symbolizer::without_engine_frames(std::span<const CodeAddress> stack) {
+  const auto is_of_language = [](CodeAddress address) { return module_of(address) >= kFirstLanguageModule; };
+  const auto count = std::ranges::count_if(stack, is_of_language);
+  std::vector<CodeAddress> kept;
+  std::ptrdiff_t passed = 0;
+  for (const CodeAddress address : stack) {
+    passed += is_of_language(address) ? 1 : 0;
+    const auto says_nothing = [&](const Frame& frame) {
+      return (passed > 0 && passed < count) || parse_offset_name(frame.module, frame.function);
+    };
+    if (count == 0 || !is_in_language_engine(address) || !says_nothing(frames_at(address).back()))
+      kept.push_back(address);
+  }
+  return kept;
+}
+
 StackId Symbolizer::intern(StackTable& table, std::span<const CodeAddress> innermost_first, int pid, bool truncated) {
   std::vector<CodeAddress> adopted;
   if (needs_adoption(innermost_first)) {
@@ -199,7 +223,7 @@ StackId Symbolizer::intern(StackTable& table, std::span<const CodeAddress> inner
   }
   Stack stack;
   stack.reserve(2 * innermost_first.size());
-  for (const CodeAddress address : innermost_first) {
+  for (const CodeAddress address : without_engine_frames(innermost_first)) {
     if (module_of(address) == kNoModule) {
       stack.push_back(table.intern(frames_at(address, pid).front()));
     } else {

@@ -70,6 +70,8 @@ class Symbolizer {
   /// See `Language::place`. Sorted and merged.
   std::vector<AddressRange> place(std::span<const AddressRange> ranges);
 
+  /// Whether the code is a part of what runs some language, and not in scope.
+  bool is_in_language_engine(CodeAddress address);
   /// The entry of the function around `address`, also from its cold part; `address` itself if there is none.
   CodeAddress function_start(CodeAddress address);
   /// The name of that function. If it has none, its named neighbours follow: `libz.so.1+0x4970 [under deflate; calls
@@ -96,6 +98,7 @@ class Symbolizer {
  private:
   Module& module(ModuleId id);
   std::vector<Frame> frames_in_file(ModuleId id, std::uint64_t address);
+  std::vector<CodeAddress> without_engine_frames(std::span<const CodeAddress> stack);
   const std::vector<FrameId>& frame_ids(StackTable& table, CodeAddress address);
 
   Scope scope_;

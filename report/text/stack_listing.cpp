@@ -27,7 +27,7 @@ std::string state_text(const Profile& profile, const Sample* sample) {
   if (sample == nullptr || !is_blocked(sample->activity)) return "running";
   std::string text = "blocked (" + std::string(activity_name(sample->activity)) + ")";
   if (!sample->cause) return text;
-  return text + (sample->activity == Activity::kLock ? ", held by thread " : ", waits for thread ") +
+  return text + (is_lock(sample->activity) ? ", held by thread " : ", waits for thread ") +
          thread_title(profile.threads[sample->cause->thread]);
 }
 

@@ -67,7 +67,7 @@ void write_sites(std::ostream& out, const WaitGraph& graph, const std::vector<Wa
                    {threads_phrase(place)},
                    {place.label, Ink::kStrong}});
     table.add_note(path_text(place.functions));
-    add_blames(table, graph, site.causes, place.activity == Activity::kLock ? "held by" : "for");
+    add_blames(table, graph, site.causes, is_lock(place.activity) ? "held by" : "for");
     const auto is_root = [&](const Blame& blame) {
       return std::ranges::count(site.root_causes, blame.place, &Blame::place) > 0 || blame.percent < kLeastBlamePercent;
     };

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "libcausal/languages/languages.h"
 #include "libcausal/profile/profile.h"
 #include "libcausal/symbols/symbolizer.h"
 #include "wallclock/stacks/stack_namer.h"
@@ -19,6 +20,9 @@ class SymbolNamer : public StackNamer {
     return table == nullptr ? nullptr : table->walker();
   }
   unwind::JitFrame jit_frame(int pid, unwind::Registers& registers, const unwind::CodeReader& stack) override;
+  process::Interpreter* interpreter_in(int pid, int tid) override {
+    return languages::interpreter_in(symbolizer_, pid, tid);
+  }
   StackId intern(std::span<const CodeAddress> innermost_first, int pid, bool truncated) override {
     return symbolizer_.intern(profile_.stacks, innermost_first, pid, truncated);
   }

@@ -38,7 +38,7 @@ class OutsideCpu {
   void ask_for_stop();
 
   void take(StackSnapshot& from_perf);
-  void take(const BriefStop& stop, process::StackMemory stack);
+  void take(const BriefStop& stop, process::StackMemory stack, std::span<const protocol::ScriptFrame> script);
 
   [[nodiscard]] offcpu::CpuWeigher& weigher() { return weigher_; }
 
@@ -46,7 +46,7 @@ class OutsideCpu {
   static constexpr std::size_t kUsualStackBytes = 32 << 10;
 
   [[nodiscard]] bool is_too_deep_for_perf() const;
-  offcpu::CpuPoint unwind(StackSnapshot& snapshot);
+  offcpu::CpuPoint unwind(StackSnapshot& snapshot, std::span<const protocol::ScriptFrame> script = {});
   void add(const offcpu::CpuPoint& point, offcpu::CpuWeigher::Source source, int copies = 1);
 
   StopRequest request_;
@@ -61,6 +61,7 @@ class OutsideCpu {
   std::uint64_t deep_perf_stacks_ = 0;
   std::uint64_t doubtful_stops_ = 0;
   bool has_run_ = false;
+  bool runs_script_ = false;
   bool has_tried_perf_ = false;
   bool stop_is_open_ = false;
   bool was_refused_ = false;

@@ -57,9 +57,12 @@ void ThreadWatch::follow_name() {
   if (name.empty()) return;
   std::vector<Thread>& threads = shared_.profile.threads;
   const int pid = thread_.metered.pid;
-  if (thread_.metered.tid == pid && name != threads[thread_.id].name) shared_.read_command(pid, 0);
-  take_id(names_.follow(threads, thread_.id, std::string(name), shared_.processes.entry_of(pid)));
-  take_id(names_.rename(threads, thread_.id, std::string(name), meter_.schedule().cpu));
+  const int tid = thread_.metered.tid;
+  if (tid == pid && name != kernel_name_) shared_.read_command(pid, 0);
+  kernel_name_ = name;
+  const std::string chosen = script_name_.choose(shared_.cpu.unwinder.interpreter_in(pid, tid), pid, tid, kernel_name_);
+  take_id(names_.follow(threads, thread_.id, chosen, shared_.processes.entry_of(pid)));
+  take_id(names_.rename(threads, thread_.id, chosen, meter_.schedule().cpu));
 }
 
 ThreadWatch::Seen ThreadWatch::glimpse() {
@@ -81,7 +84,10 @@ void ThreadWatch::study(Nanoseconds now, Nanoseconds reach) {
   if (seen_ == Seen::kUnchanged) {
     const offcpu::Wait& wait = timeline_.open_block()->wait;
     const bool may_change_hands = wait.kind == Activity::kLock && wait.object != 0;
-    timeline_.saw_unchanged(now, may_change_hands ? lock_holder(probe_.call(), probe_) : wait.holder);
+    const int holder = wait.kind == Activity::kInterpreterLock ? holder_of_interpreter_lock(wait.object).value_or(0)
+                       : may_change_hands                      ? lock_holder(probe_.call(), probe_)
+                                                               : wait.holder;
+    timeline_.saw_unchanged(now, holder);
     return;
   }
   changed_at_ = now;
@@ -114,6 +120,13 @@ std::optional<offcpu::Wait> ThreadWatch::read_wait() {
   }
   if (!stack) return std::nullopt;
   offcpu::Wait wait = classify_wait(probe_.call(), shared_.profile.stacks, *stack, probe_, post_);
+  if (const std::optional<int> holder = holder_of_interpreter_lock(wait.object)) {
+    wait = {.stack = *stack,
+            .kind = Activity::kInterpreterLock,
+            .holder = *holder,
+            .object = wait.object,
+            .has_deadline = wait.has_deadline};
+  }
   // The runtime takes the last write to any descriptor for what ended a poll, which is no guide to who sent a signal.
   const bool awaits_signal = wait.kind == Activity::kCondition && wait.object == 0;
   wait.waker_expected = is_wrapped && !awaits_signal && wait.kind != Activity::kDisk && wait.kind != Activity::kSleep &&
@@ -122,6 +135,13 @@ std::optional<offcpu::Wait> ThreadWatch::read_wait() {
   if (wrapped_waits_.size() == kCallsToRemember) wrapped_waits_.clear();
   if (is_wrapped) wrapped_waits_[wrapped_call_] = wait;
   return wait;
+}
+
+std::optional<int> ThreadWatch::holder_of_interpreter_lock(std::uint64_t futex) {
+  const int pid = thread_.metered.pid;
+  const int tid = thread_.metered.tid;
+  process::Interpreter* const interpreter = futex == 0 ? nullptr : shared_.cpu.unwinder.interpreter_in(pid, tid);
+  return interpreter == nullptr ? std::nullopt : interpreter->holder_of_own_lock(pid, tid, futex);
 }
 
 std::optional<StackId> ThreadWatch::read_stack() {
@@ -133,6 +153,8 @@ std::optional<StackId> ThreadWatch::read_stack() {
     seen_ = Seen::kHidden;
     return std::nullopt;
   }
+  protocol::ScriptFrame script[protocol::kMaxFrames];
+  const std::size_t script_frames = shared_.cpu.unwinder.script_reader(thread_.metered.pid, tid).read(script);
   // A thread that has had another turn may have changed its stack under us. To drop the glimpse would shortchange
   // brief waits, and the same call at the same depth has seldom come another way.
   if (!meter_.poll() || meter_.schedule().turns != blocked_schedule_.turns) {
@@ -143,7 +165,8 @@ std::optional<StackId> ThreadWatch::read_stack() {
 
   // The pc is past the instruction that entered the kernel, or at the one that faulted.
   const unwind::Registers registers{.pc = call.pc, .sp = call.sp, .pc_is_exact = call.number < 0};
-  const StackId stack = shared_.cpu.unwinder.unwind(thread_.metered.pid, tid, registers, memory);
+  const StackId stack =
+      shared_.cpu.unwinder.unwind(thread_.metered.pid, tid, registers, memory, {script, script_frames});
   stack_bytes_ = std::max(memory.used(), stack_bytes_ / 2);
   if (recent_stacks_.size() == kStacksToRemember) recent_stacks_.clear();
   return recent_stacks_[{call.sp, call.pc}] = stack;

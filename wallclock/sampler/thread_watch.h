@@ -66,6 +66,8 @@ class ThreadWatch {
   std::optional<offcpu::Wait> read_wait();
   [[nodiscard]] std::optional<offcpu::Wait> wait_being_left() const;
   std::optional<StackId> read_stack();
+  /// Nothing unless `futex` is the lock of the thread's interpreter.
+  std::optional<int> holder_of_interpreter_lock(std::uint64_t futex);
   Usage take_usage(Nanoseconds time);
   void follow_name();
   void take_id(ThreadId id);
@@ -81,6 +83,8 @@ class ThreadWatch {
   offcpu::ListeningPost post_;
   process::ProcFile name_file_;
   ThreadNames names_;
+  process::ScriptName script_name_;
+  std::string kernel_name_;
   Nanoseconds named_at_{};
   ThreadProbe::State state_ = ThreadProbe::State::kRunning;
   Seen seen_ = Seen::kRunning;

@@ -160,9 +160,10 @@ void WallSampler::take_cpu_stacks() {
   shared_.cpu.perf.drain([&](StackSnapshot& snapshot) {
     if (OutsideCpu* const cpu = cpu_of(snapshot.tid)) cpu->take(snapshot);
   });
-  shared_.cpu.interrupter.take([&](const BriefStop& stop, process::StackMemory stack) {
-    if (OutsideCpu* const cpu = cpu_of(stop.tid)) cpu->take(stop, std::move(stack));
-  });
+  shared_.cpu.interrupter.take(
+      [&](const BriefStop& stop, process::StackMemory stack, std::span<const protocol::ScriptFrame> script) {
+        if (OutsideCpu* const cpu = cpu_of(stop.tid)) cpu->take(stop, std::move(stack), script);
+      });
 }
 
 /// There may not be room for all, so the first to ask is another each time.

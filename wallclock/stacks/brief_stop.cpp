@@ -35,7 +35,8 @@ void follow_frame_pointers(BriefStop& stop, std::span<const std::byte> copy) {
 
 }  // namespace
 
-BriefStop stop_briefly(const StopRequest& request, std::span<std::byte> stack, std::atomic<bool>& is_needed) {
+BriefStop stop_briefly(const StopRequest& request, std::span<std::byte> stack, std::span<protocol::ScriptFrame> script,
+                       std::atomic<bool>& is_needed) {
   using Outcome = BriefStop::Outcome;
   BriefStop stop{.tid = request.tid, .uncounted_turns = request.uncounted_turns};
   if (!outside::can_restart_calls()) return {.tid = request.tid, .outcome = Outcome::kRefused};
@@ -75,6 +76,7 @@ BriefStop stop_briefly(const StopRequest& request, std::span<std::byte> stack, s
     stop.stack_size = process::read_memory(request.tid, stack_pointer(stop.registers),
                                            stack.first(std::min(request.stack_bytes, stack.size())));
     if (request.wants_chain) follow_frame_pointers(stop, stack.first(stop.stack_size));
+    stop.script_frames = request.script.read(script);
   }
   thread.mend_call(is_needed);
   // The kernel's total is out of date while the thread runs.

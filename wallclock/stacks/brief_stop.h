@@ -10,6 +10,7 @@
 
 #include "libcausal/base/units.h"
 #include "libcausal/process/process_memory.h"
+#include "libcausal/process/interpreter.h"
 #include "wallclock/stacks/processor.h"
 
 namespace causal::wallclock {
@@ -21,6 +22,7 @@ struct StopRequest {
   /// By how much the kernel's count of the thread's turns is known to fall short of that of its switches.
   std::int64_t uncounted_turns = 0;
   bool wants_chain = false;  ///< A `FrameChain`, which makes the stop longer.
+  process::ScriptReader script;
 };
 
 /// Plain data, since it passes between processes.
@@ -44,9 +46,11 @@ struct BriefStop {
   std::size_t stack_size = 0;
   std::uint64_t chain_start = 0;
   std::array<std::uint64_t, process::FrameChain::kLongest> chain{};  ///< Up to the first 0.
+  std::size_t script_frames = 0;
 };
 
 /// Returns when the thread has run on. `is_needed` is as for `TracedThread::mend_call`.
-BriefStop stop_briefly(const StopRequest& request, std::span<std::byte> stack, std::atomic<bool>& is_needed);
+BriefStop stop_briefly(const StopRequest& request, std::span<std::byte> stack, std::span<protocol::ScriptFrame> script,
+                       std::atomic<bool>& is_needed);
 
 }  // namespace causal::wallclock

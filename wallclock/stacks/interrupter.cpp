@@ -14,6 +14,7 @@
 
 #include "libcausal/base/clock.h"
 #include "libcausal/process/proc_file.h"
+#include "libcausal/protocol/records.h"
 #include "wallclock/stacks/prompt_wakeups.h"
 #include "wallclock/stacks/stack_snapshot.h"
 
@@ -33,6 +34,7 @@ struct Interrupter::Board {
 
   Slot slots[kSlots];
   std::byte stacks[kSlots][kMaxStackBytes];
+  protocol::ScriptFrame scripts[kSlots][protocol::kMaxFrames];
 };
 
 class Interrupter::Crew {
@@ -73,7 +75,7 @@ class Interrupter::Crew {
       const std::size_t index = (first + step) % Board::kSlots;
       Board::Slot& slot = board_.slots[index];
       if (auto asked = Board::State::kAsked; !slot.state.compare_exchange_strong(asked, Board::State::kTaken)) continue;
-      slot.answer = stop_briefly(slot.request, board_.stacks[index], slot.needs_tracer);
+      slot.answer = stop_briefly(slot.request, board_.stacks[index], board_.scripts[index], slot.needs_tracer);
       const bool has_stopped = slot.answer.outcome != BriefStop::Outcome::kLeftAlone;
       slot.state = Board::State::kAnswered;
       if (has_stopped) pause(period_ / 8);
@@ -176,12 +178,14 @@ void Interrupter::begin() {
   if (board_ && std::ranges::any_of(board_->slots, is_asked)) send(socket_.get(), "", 1, MSG_DONTWAIT | MSG_NOSIGNAL);
 }
 
-void Interrupter::take(const std::function<void(const BriefStop&, process::StackMemory)>& visit) {
+void Interrupter::take(
+    const std::function<void(const BriefStop&, process::StackMemory, std::span<const protocol::ScriptFrame>)>& visit) {
   for (std::size_t index = 0; board_ && index < Board::kSlots; ++index) {
     Board::Slot& slot = board_->slots[index];
     if (slot.state != Board::State::kAnswered) continue;
     const std::byte* const stack = board_->stacks[index];
-    visit(slot.answer, {stack_pointer(slot.answer.registers), std::vector(stack, stack + slot.answer.stack_size)});
+    visit(slot.answer, {stack_pointer(slot.answer.registers), std::vector(stack, stack + slot.answer.stack_size)},
+          {board_->scripts[index], slot.answer.script_frames});
     slot.state = Board::State::kFree;
   }
 }

@@ -29,8 +29,9 @@ class Interrupter {
   bool request(const StopRequest& request);
   /// Sets the workers to the open requests.
   void begin();
-  /// Hands over the answers since the last call, each with its copy of the stack.
-  void take(const std::function<void(const BriefStop&, process::StackMemory)>& visit);
+  /// Hands over the answers since the last call, each with its copy of the stack and its script frames.
+  void take(
+      const std::function<void(const BriefStop&, process::StackMemory, std::span<const protocol::ScriptFrame>)>& visit);
 
  private:
   struct Board;

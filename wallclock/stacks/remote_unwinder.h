@@ -13,7 +13,13 @@ class RemoteUnwinder {
  public:
   explicit RemoteUnwinder(StackNamer& namer) : namer_(namer), modules_(namer) {}
 
-  StackId unwind(int pid, int tid, const unwind::Registers& registers, process::StackMemory& memory);
+  /// `script` is what a reader of the process's interpreter gave at the same moment.
+  StackId unwind(int pid, int tid, const unwind::Registers& registers, process::StackMemory& memory,
+                 std::span<const protocol::ScriptFrame> script = {});
+  /// Null if the thread's process runs none.
+  process::Interpreter* interpreter_in(int pid, int tid) { return namer_.interpreter_in(pid, tid); }
+  /// Empty for a thread that runs no script.
+  process::ScriptReader script_reader(int pid, int tid);
 
   /// The process has loaded a module, or become another program.
   void code_changed(int pid);

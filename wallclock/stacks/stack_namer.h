@@ -4,6 +4,7 @@
 #include <string>
 
 #include "libcausal/base/code_address.h"
+#include "libcausal/process/interpreter.h"
 #include "libcausal/profile/stacks.h"
 #include "libcausal/symbols/stack_walker.h"
 #include "libcausal/unwind/code_reader.h"
@@ -36,6 +37,8 @@ class StackNamer {
                                      const unwind::CodeReader& /*stack*/) {
     return {};
   }
+  /// Null if the thread's process runs none.
+  virtual process::Interpreter* interpreter_in(int pid, int tid) = 0;
   virtual StackId intern(std::span<const CodeAddress> innermost_first, int pid, bool truncated) = 0;
 };
 

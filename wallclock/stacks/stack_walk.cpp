@@ -36,6 +36,7 @@ bool StackWalk::walk(Registers registers, std::vector<CodeAddress>& frames) {
     }
     last_basis = basis;
     if (code->module == nullptr || !code->module->is_runtime) frames.push_back(code->address_of(pc));
+    stack_pointers_.resize(frames.size(), registers.sp);
 
     const bool is_found = rule.kind == Rule::Kind::kFound;
     if (is_found && rule.cfa_register == unwind::processor::kFp) {

@@ -21,6 +21,8 @@ class StackWalk {
   /// Adds the frames from `registers` outwards, and says whether it reached the outermost.
   bool walk(unwind::Registers registers, std::vector<CodeAddress>& frames);
 
+  /// Of the frames that `walk` added.
+  [[nodiscard]] const std::vector<std::uint64_t>& stack_pointers() const { return stack_pointers_; }
   [[nodiscard]] bool met_unknown_code() const { return met_unknown_code_; }
   /// Whether the other guide might lead elsewhere.
   [[nodiscard]] bool needed_guide() const { return needed_guide_; }
@@ -52,6 +54,7 @@ class StackWalk {
   process::StackMemory& memory_;
   Guide guide_;
   std::uint64_t callee_pc_ = 0;  ///< In the last frame that was no language's.
+  std::vector<std::uint64_t> stack_pointers_;
   bool met_unknown_code_ = false;
   bool needed_guide_ = false;
 };

@@ -3,6 +3,7 @@
 #include <dlfcn.h>
 #include <link.h>
 
+#include "libcausal/runtime/interpreter.h"
 #include "libcausal/runtime/loading/entry_patches.h"
 #include "libcausal/runtime/loading/module_ids.h"
 #include "libcausal/runtime/runtime.h"
@@ -24,6 +25,7 @@ void await_answer(ModuleId id) {
 
 void announce(const link_map& module, ModuleId id) {
   look_for_jit(module);
+  look_for_interpreter(module);
   await_opening(id);
   if (id == kNoModule || !process.settings.has_patches) return;
   send_struct({.kind = protocol::RecordKind::kMapping, .time = now(), .value = id}, module.l_addr);
@@ -74,6 +76,7 @@ void announce_loaded_modules() {
 /// Another library may get the same addresses.
 WRAPPER(int, dlclose, (void* handle)) {
   const int result = real_dlclose(handle);
+  check_interpreter();
   forget_unloaded_modules();
   forget_unloaded_jit();
   facts_by_pc.clear();

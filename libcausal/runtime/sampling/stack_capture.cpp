@@ -1,7 +1,10 @@
 #include "libcausal/runtime/sampling/stack_capture.h"
 
+#include <algorithm>
 #include <cerrno>
+#include <utility>
 
+#include "libcausal/runtime/interpreter.h"
 #include "libcausal/runtime/loading/entry_patches.h"
 #include "libcausal/runtime/loading/modules.h"
 #include "libcausal/runtime/runtime.h"
@@ -34,12 +37,6 @@ class StackReader {
   }
 
  private:
-  /// The kernel copies the new mask in before it looks at `how`, and does nothing when that is invalid.
-  static bool is_readable(std::uint64_t address) {
-    constexpr int kInvalidHow = -1;
-    return kernel(SYS_rt_sigprocmask, kInvalidHow, address, nullptr, sizeof(std::uint64_t)) == -EINVAL;
-  }
-
   AddressRange known_{};
   std::uint64_t tried_page_ = 0;
 };
@@ -110,6 +107,7 @@ bool append_frames(unwind::Registers& registers, AddressRange own_stack, Capture
     const bool is_in_module = module_of(facts.address) != kNoModule;
     if (basis == Basis::kTables && reading.arrival == Reading::Arrival::kFiberExit) return true;
     if (basis == Basis::kCode && (reading.arrival != Reading::Arrival::kPlain || !is_in_module)) return false;
+    stack.stack_pointers[stack.depth] = registers.sp;
     if (!is_our_code(pc)) stack.frames[stack.depth++] = facts.address;
 
     const bool has_tables = facts.rule.kind != unwind::Rule::Kind::kNone;
@@ -120,19 +118,42 @@ bool append_frames(unwind::Registers& registers, AddressRange own_stack, Capture
   return false;
 }
 
+void add_script_frames(AddressRange live_stack, CapturedStack& stack) {
+  const Interpreter* const running = interpreter();
+  const std::size_t count = running == nullptr ? 0 : running->read_frames(live_stack, stack.script);
+  if (count == 0) return;
+  const std::span native(stack.native, std::exchange(stack.depth, 0));
+  std::copy_n(stack.frames, native.size(), native.begin());
+  protocol::weave(native, stack.stack_pointers, std::span(stack.script, count), [&](CodeAddress frame) {
+    if (stack.depth < protocol::kMaxFrames) {
+      stack.frames[stack.depth++] = frame;
+    } else {
+      stack.truncated = true;
+    }
+  });
+}
+
+void append_all_frames(unwind::Registers& registers, AddressRange own_stack, CapturedStack& stack) {
+  const AddressRange live_stack =
+      own_stack.contains(registers.sp) ? AddressRange{registers.sp, own_stack.end} : AddressRange{};
+  stack.truncated = !append_frames(registers, own_stack, stack);
+  add_script_frames(live_stack, stack);
+}
+
 }  // namespace
 
 void capture_stack(unwind::Registers registers, AddressRange own_stack, CapturedStack& stack) {
   leave_stub(registers.pc, registers.sp);
   stack.depth = 0;
-  stack.truncated = !append_frames(registers, own_stack, stack);
+  append_all_frames(registers, own_stack, stack);
 }
 
 void capture_wrapper_stack(const void* callee, AddressRange own_stack, CapturedStack& stack) {
   stack.depth = 0;
+  stack.stack_pointers[0] = 0;
   if (callee != nullptr) stack.frames[stack.depth++] = facts_at(reinterpret_cast<std::uint64_t>(callee)).address;
   unwind::Registers registers = unwind::current_registers();
-  stack.truncated = !append_frames(registers, own_stack, stack);
+  append_all_frames(registers, own_stack, stack);
   asm volatile("" ::: "memory");  // This frame is being unwound, so the call above must not replace it.
 }
 

@@ -4,6 +4,7 @@
 #include <span>
 
 #include "libcausal/protocol/records.h"
+#include "libcausal/protocol/script_frames.h"
 #include "libcausal/unwind/registers.h"
 
 namespace causal::runtime {
@@ -12,6 +13,10 @@ struct CapturedStack {
   CodeAddress frames[protocol::kMaxFrames];  ///< Innermost first, without the runtime's own.
   std::uint32_t depth;
   bool truncated;
+  // Room for putting an interpreter's frames among the native ones.
+  std::uint64_t stack_pointers[protocol::kMaxFrames];
+  CodeAddress native[protocol::kMaxFrames];
+  protocol::ScriptFrame script[protocol::kMaxFrames];
 
   [[nodiscard]] std::span<const CodeAddress> span() const { return {frames, depth}; }
 };

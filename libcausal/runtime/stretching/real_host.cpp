@@ -7,6 +7,7 @@
 #include <utility>
 
 #include "libcausal/runtime/command_line.h"
+#include "libcausal/runtime/interpreter.h"
 #include "libcausal/runtime/sampling/fine_timer.h"
 #include "libcausal/runtime/sampling/held_locks.h"
 #include "libcausal/runtime/sampling/ticks.h"
@@ -51,6 +52,13 @@ protocol::PointCounters* first_bare_point() {
   protocol::PointBoard& points = process.shared->points;
   const std::uint32_t number = points.first_bare_point.load(kRelaxed);
   return number == 0 ? nullptr : &points.counters[(number - 1) % protocol::PointBoard::kMaxPoints];
+}
+
+/// In an interpreter, the script's place tells calls apart.
+std::uint64_t with_script_place(Stretching& stretching, std::uint64_t site, const void* object = nullptr) {
+  const Interpreter* const running = object == nullptr ? nullptr : interpreter();
+  if (const std::uint64_t place = running == nullptr ? 0 : running->place_at(object)) stretching.script_place = place;
+  return site ^ stretching.script_place;
 }
 
 }  // namespace
@@ -228,8 +236,9 @@ Nanos stretch_at_tick(Thread& thread, const speedup::Tick& tick) {
   return weight;
 }
 
-void stretch_at_site(Thread& thread, std::uint64_t site) {
-  if (!thread.stretching.clock.is_in_call()) thread.stretching.clock.pass(site);
+void stretch_at_site(Thread& thread, std::uint64_t site, const void* object) {
+  if (!thread.stretching.clock.is_in_call())
+    thread.stretching.clock.pass(with_script_place(thread.stretching, site, object));
   renew_cheap_calls(thread);
 }
 
@@ -239,7 +248,8 @@ void stretch_before_unseen_call(Thread& thread, std::uint64_t site) {
 
 bool skips_call(Thread& thread, std::uint64_t site) {
   auto& clock = thread.stretching.clock;
-  if (!clock.skips_call(site, process.shared->board.epoch.load(kRelaxed))) return false;
+  if (!clock.skips_call(with_script_place(thread.stretching, site), process.shared->board.epoch.load(kRelaxed)))
+    return false;
   // Where visits come faster, it matters little which of them ends a window.
   if (clock.experiment().unit > kWatchInterval && process.shared->points.has_edge_come())
     process.shared->points.watch_edge(now());
@@ -259,11 +269,12 @@ void begin_call(Thread& thread, const Call& call) {
     protocol::add(thread.slot->totals.untimed_contention, 1);
   stretching.call = call;
   stretching.has_call_stack = false;
-  stretching.clock.before_call({.site = call.site,
+  stretching.clock.before_call({.site = with_script_place(stretching, call.site, call.object),
                                 .wakes = call.wakes || call.mutex != nullptr,
                                 .spins = call.spins,
                                 .is_work = is_input_or_output(call),
-                                .keeps_deadline = call.keeps_deadline});
+                                .keeps_deadline = call.keeps_deadline,
+                                .awaits_turn = call.kind == WaitKind::kInterpreterLock});
 }
 
 void stretch_before_sleep(Thread& thread) { thread.stretching.clock.before_sleep(); }

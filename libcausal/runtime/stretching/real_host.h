@@ -43,6 +43,9 @@ struct RealHost {
 };
 
 struct Stretching {
+  std::uint64_t script_place;
+  Nanos timer_sampled_at;
+  std::uint32_t unsampled_timers;
   Call call;
   bool has_call_stack;  ///< The thread's captured stack is that of `call`.
   Nanos unsampled_call_time;
@@ -72,7 +75,7 @@ std::uint64_t site_of_offspring(Thread& thread);
 /// Returns the time that the tick stands for.
 Nanos stretch_at_tick(Thread& thread, const speedup::Tick& tick);
 /// Ends a segment and begins one at `site`, with no call between them.
-void stretch_at_site(Thread& thread, std::uint64_t site);
+void stretch_at_site(Thread& thread, std::uint64_t site, const void* object = nullptr);
 /// The same, before a system call that no wrapper sees, or the thread's end.
 void stretch_before_unseen_call(Thread& thread, std::uint64_t site);
 

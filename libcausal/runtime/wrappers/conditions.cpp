@@ -4,6 +4,7 @@
 #include <sys/sem.h>
 #include <threads.h>
 
+#include "libcausal/runtime/interpreter.h"
 #include "libcausal/runtime/loading/libc_layout.h"
 #include "libcausal/runtime/stretching/wakes.h"
 #include "libcausal/runtime/wrappers/locks.h"
@@ -29,6 +30,15 @@ Timeout timeout_of(const pthread_cond_t* condition, const timespec* deadline) {
   return {deadline, true, (flags_and_waiters(condition) & 2) != 0 ? CLOCK_MONOTONIC : CLOCK_REALTIME};
 }
 
+Call wait_at(const pthread_cond_t* condition, const pthread_mutex_t* mutex) {
+  const Interpreter* const running = stays_idle() ? nullptr : interpreter();
+  const bool is_for_turn = running != nullptr && running->is_own_lock(condition, mutex);
+  return {.kind = is_for_turn ? WaitKind::kInterpreterLock : WaitKind::kCondition,
+          .object = condition,
+          .mutex = mutex,
+          .is_contention = is_for_turn};
+}
+
 /// glibc keeps a semaphore's value in the low half of its first word, and its waiters in the high half.
 std::uint64_t state_of_semaphore(const sem_t* semaphore) {
   return __atomic_load_n(&semaphore->__align, __ATOMIC_RELAXED);
@@ -51,15 +61,14 @@ SIGNAL_WRAPPER(cnd_broadcast, cnd_t, nullptr)
 
 VERSIONED_WRAPPER(int, pthread_cond_wait, (pthread_cond_t * condition, pthread_mutex_t* mutex), kConditionVersion) {
   return around(
-      CALL(pthread_cond_wait, .kind = WaitKind::kCondition, .object = condition, .mutex = mutex),
-      [=] { return real_pthread_cond_wait(condition, mutex); }, holding(mutex));
+      CALL(pthread_cond_wait, wait_at(condition, mutex)), [=] { return real_pthread_cond_wait(condition, mutex); },
+      holding(mutex));
 }
 
 VERSIONED_WRAPPER(int, pthread_cond_timedwait,
                   (pthread_cond_t * condition, pthread_mutex_t* mutex, const timespec* deadline), kConditionVersion) {
   return around_timed(
-      CALL(pthread_cond_timedwait, .kind = WaitKind::kCondition, .object = condition, .mutex = mutex),
-      timeout_of(condition, deadline),
+      CALL(pthread_cond_timedwait, wait_at(condition, mutex)), timeout_of(condition, deadline),
       [=](const timespec* until) {
         return real_pthread_cond_timedwait(condition, mutex, until == nullptr ? deadline : until);
       },

@@ -36,7 +36,7 @@ template <class Lock>
 template <auto kIsContended, class Lock>
 [[gnu::always_inline]] inline bool meets_contention(Lock* lock) {
   if (__builtin_expect(kIsContended(lock), 0)) return true;
-  return pass_cheap_site() && kIsContended(lock);
+  return pass_cheap_site(lock) && kIsContended(lock);
 }
 
 template <auto kIsContended, class Lock>

@@ -4,6 +4,7 @@
 #include <sys/select.h>
 
 #include "libcausal/runtime/stretching/descriptors.h"
+#include "libcausal/runtime/stretching/loop_timers.h"
 #include "libcausal/runtime/stretching/wakes.h"
 #include "libcausal/runtime/wrappers/wrapped_call.h"
 
@@ -47,11 +48,14 @@ auto ready_among(int count, const fd_set* reads, const fd_set* writes) {
 template <class Wait, class Finer, class Finish>
 [[gnu::always_inline]] inline int around_milliseconds(const Call& call, int milliseconds, Wait wait, Finer finer,
                                                       Finish finish) {
-  const timespec duration = to_timespec(milliseconds * kMillisecond);
+  const int shortened = interpreter() == nullptr ? milliseconds : virtual_poll_timeout(milliseconds);
+  const timespec duration = to_timespec(shortened * kMillisecond);
   return around_timed(
       call, {milliseconds < 0 ? nullptr : &duration},
-      [&](const timespec* time) { return time == nullptr || time == &duration ? wait() : finer(time); }, is_zero,
-      finish);
+      [&](const timespec* time) {
+        return time == nullptr || (time == &duration && shortened == milliseconds) ? wait() : finer(time);
+      },
+      is_zero, finish);
 }
 
 /// The program's descriptor sets are empty by now, so only a sleep can stretch the wait.

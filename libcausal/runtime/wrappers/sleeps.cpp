@@ -2,6 +2,7 @@
 #include <threads.h>
 #include <unistd.h>
 
+#include "libcausal/runtime/stretching/loop_timers.h"
 #include "libcausal/runtime/stretching/virtual_clock.h"
 #include "libcausal/runtime/wrappers/wrapped_call.h"
 
@@ -49,7 +50,32 @@ WRAPPER(unsigned, sleep, (unsigned seconds)) {
       [&](unsigned /*left*/) { return !interrupted; });
 }
 
+namespace {
+
+[[gnu::noinline]] Nanos lateness_of(const LoopTimer& timer, const Call& call) {
+  Thread* const thread = enter(call);
+  if (thread == nullptr) return 0;
+  Nanos added = 0;
+  if (occupy_for_experiment() != nullptr) {
+    added = stretch_loop_timer(*thread, timer);
+    thread->vacate();
+  }
+  leave(*thread, call);
+  return added;
+}
+
+}  // namespace
+
 WRAPPER(int, clock_gettime, (clockid_t clock, timespec* time)) {
+  if (const Interpreter* const running = interpreter();
+      running != nullptr && clock == CLOCK_MONOTONIC && is_experimenting() && !stays_idle()) {
+    if (const LoopTimer timer = running->timer_being_set(__builtin_return_address(0)); timer.delay > 0) {
+      const Nanos added = lateness_of(timer, CALL(clock_gettime));
+      real_clock_gettime(clock, time);
+      *time = to_timespec(added + (is_virtual(clock) ? read_virtual_clock(clock) : to_nanos(*time)));
+      return 0;
+    }
+  }
   if (!is_virtual(clock)) return real_clock_gettime(clock, time);
   pass_cheap_site();
   *time = to_timespec(read_virtual_clock(clock));

@@ -64,10 +64,10 @@ void before_sleep() {
   thread->vacate();
 }
 
-void pass_site(std::uint64_t site) {
+void pass_site(std::uint64_t site, const void* object) {
   Thread* const thread = occupy_for_experiment();
   if (thread == nullptr) return;
-  stretch_at_site(*thread, site);
+  stretch_at_site(*thread, site, object);
   thread->vacate();
 }
 

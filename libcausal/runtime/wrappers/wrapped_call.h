@@ -53,7 +53,7 @@ void leave(Thread& thread, const Call& call, bool has_moved_data = false);
 void before_sleep();
 
 /// Ends a segment without a call that could block.
-void pass_site(std::uint64_t site);
+void pass_site(std::uint64_t site, const void* object = nullptr);
 
 /// Whether to spend time on a call that is mostly cheap, and that a program may make millions of times a second.
 [[gnu::always_inline]] inline bool takes_cheap_call() {
@@ -63,9 +63,9 @@ void pass_site(std::uint64_t site);
 }
 
 /// Ends a segment at the enclosing wrapper's caller, if this cheap call is one that is timed.
-[[gnu::always_inline]] inline bool pass_cheap_site() {
+[[gnu::always_inline]] inline bool pass_cheap_site(const void* object = nullptr) {
   if (!takes_cheap_call()) return false;
-  pass_site(site_of(__builtin_return_address(0), __builtin_dwarf_cfa()));
+  pass_site(site_of(__builtin_return_address(0), __builtin_dwarf_cfa()), object);
   return true;
 }
 

@@ -1,0 +1,2 @@
+# The runtime compiles these sources, so its rules hold here.
+# USES libcausal/runtime libcausal/languages/python/objects

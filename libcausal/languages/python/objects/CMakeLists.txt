@@ -1,0 +1,1 @@
+causal_layer(USES libcausal/protocol)

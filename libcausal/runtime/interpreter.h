@@ -1,0 +1,48 @@
+// What the runtime asks of an interpreter in its process. Each has its answers in libcausal/languages/NAME/inside.
+#pragma once
+
+#include <link.h>
+
+#include <atomic>
+#include <span>
+
+#include "libcausal/protocol/script_frames.h"
+#include "libcausal/protocol/time.h"
+
+/// Defines an `Interpreter`. The linker gathers them.
+#define INTERPRETER [[gnu::used, gnu::section("causal_interpreters")]] constinit ::causal::runtime::Interpreter
+
+namespace causal::runtime {
+
+/// A timer of an event loop, which keeps its deadlines itself.
+struct LoopTimer {
+  protocol::Nanos delay = 0;
+  bool is_sleep = false;  ///< A task does nothing but wait for it.
+};
+
+/// All but the first are about the calling thread, and are async-signal-safe.
+struct alignas(64) Interpreter {
+  /// Whether the module is this interpreter, in a version that can be read.
+  bool (*adopt)(const link_map& module);
+  /// Names the frames too, and returns how many there are. `stack` is the native one, which needs no checks.
+  std::size_t (*read_frames)(AddressRange stack, std::span<protocol::ScriptFrame> frames);
+  /// Whether a wait at this condition is one for the right to run.
+  bool (*is_own_lock)(const void* condition, const void* mutex);
+  /// Tells apart the places in the script, for a call on `object`. 0 if that is no time to ask.
+  std::uint64_t (*place_at)(const void* object);
+  /// The timer whose deadline will be counted from the clock reading that `caller` is making, if any.
+  LoopTimer (*timer_being_set)(const void* caller);
+  /// How long from now the timer is due that the coming poll waits for; 0 if it is no poll of an event loop.
+  protocol::Nanos (*time_to_timer)();
+};
+
+extern std::atomic<const Interpreter*> adopted_interpreter;
+
+/// Null if the process has none.
+inline const Interpreter* interpreter() { return adopted_interpreter.load(std::memory_order_acquire); }
+
+void look_for_interpreter(const link_map& module);
+/// After modules were unloaded.
+void check_interpreter();
+
+}  // namespace causal::runtime

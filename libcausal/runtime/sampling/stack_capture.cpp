@@ -120,7 +120,8 @@ bool append_frames(unwind::Registers& registers, AddressRange own_stack, Capture
 
 void add_script_frames(AddressRange live_stack, CapturedStack& stack) {
   const Interpreter* const running = interpreter();
-  const std::size_t count = running == nullptr ? 0 : running->read_frames(live_stack, stack.script);
+  const std::size_t count =
+      running == nullptr ? 0 : running->read_frames(live_stack, std::span(stack.script, protocol::kMaxFrames));
   if (count == 0) return;
   const std::span native(stack.native, std::exchange(stack.depth, 0));
   std::copy_n(stack.frames, native.size(), native.begin());

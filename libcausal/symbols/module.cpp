@@ -50,11 +50,12 @@ bool Module::has_own_lines() {
 bool Module::in_scope(std::string_view source) {
   auto known = sources_in_scope_.find(source);
   if (known == sources_in_scope_.end()) {
-    known =
-        sources_in_scope_
-            .emplace(source,
-                     scope_.contains({path_, is_program_, source, has_own_lines(), interpreter_ != Interpreter::kNone}))
-            .first;
+    const Scope::Code code{.module_path = path_,
+                           .is_program = is_program_,
+                           .source = source,
+                           .module_has_own_lines = has_own_lines(),
+                           .is_interpreter = interpreter_ != Interpreter::kNone};
+    known = sources_in_scope_.emplace(source, scope_.contains(code)).first;
   }
   return known->second;
 }

@@ -197,19 +197,17 @@ bool Symbolizer::is_in_language_engine(CodeAddress address) {
          !frames_at(address).front().in_scope;
 }
 
-/// How an interpreter got from one function to the next is no news, and nor is a function of it that has no name.
+/// How an interpreter got to a function is no news, and nor is a function of its own that has no name.
 std::vector<CodeAddress> Symbolizer::without_engine_frames(std::span<const CodeAddress> stack) {
-  const auto is_of_language = [](CodeAddress address) { return module_of(address) >= kFirstLanguageModule; };
-  const auto count = std::ranges::count_if(stack, is_of_language);
+  const auto innermost_own =
+      std::ranges::find_if(stack, [](CodeAddress address) { return module_of(address) >= kFirstLanguageModule; });
+  if (innermost_own == stack.end()) return {stack.begin(), stack.end()};
   std::vector<CodeAddress> kept;
-  std::ptrdiff_t passed = 0;
-  for (const CodeAddress address : stack) {
-    passed += is_of_language(address) ? 1 : 0;
+  for (auto address = stack.begin(); address != stack.end(); ++address) {
     const auto says_nothing = [&](const Frame& frame) {
-      return (passed > 0 && passed < count) || parse_offset_name(frame.module, frame.function);
+      return address > innermost_own || parse_offset_name(frame.module, frame.function);
     };
-    if (count == 0 || !is_in_language_engine(address) || !says_nothing(frames_at(address).back()))
-      kept.push_back(address);
+    if (!is_in_language_engine(*address) || !says_nothing(frames_at(*address).back())) kept.push_back(*address);
   }
   return kept;
 }

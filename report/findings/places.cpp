@@ -24,8 +24,34 @@ std::string source_of(const Frame& frame) {
   return " (" + file + (frame.line > 0 ? ":" + std::to_string(frame.line) : "") + ")";
 }
 
+/// The part of `Queue.get (queue.py)` before its file; empty for a name of another shape.
+std::string_view script_function(std::string_view function) {
+  const std::size_t file = function.find(" (");
+  const bool is_one_word = file != std::string_view::npos && function.find_first_of(" (:") == file;
+  return is_one_word && function.ends_with(')') ? function.substr(0, file) : "";
+}
+
+bool is_script(const Frame* frame) {
+  return frame->module.starts_with('[') && !frame->file.empty() && !script_function(frame->function).empty();
+}
+
+std::string script_label(const Frame& frame) { return std::string(script_function(frame.function)) + source_of(frame); }
+
+/// A script waits in the call that its own line makes. How the interpreter goes about that says nothing.
+std::string script_wait_label(const std::vector<const Frame*>& path, Activity activity) {
+  const auto innermost = std::ranges::find_if(path, is_script);
+  auto own = std::find_if(innermost, path.end(), [](const Frame* frame) { return frame->in_scope; });
+  if (own == path.end()) own = innermost;
+  const std::string line = is_script(*own) ? script_label(**own) : brief_name((*own)->function) + source_of(**own);
+  if (activity == Activity::kInterpreterLock) return line;
+  return brief_name((own == innermost ? path.front() : *(own - 1))->function) + " in " + line;
+}
+
 /// `path` is innermost first, and starts at the call that waits.
-std::string wait_label(const std::vector<const Frame*>& path) {
+std::string wait_label(const std::vector<const Frame*>& path, Activity activity) {
+  if (const auto script = std::ranges::find_if(path, is_script);
+      script != path.end() && std::none_of(path.begin(), script, [](const Frame* frame) { return frame->in_scope; }))
+    return script_wait_label(path, activity);
   std::string label = brief_name(path.front()->function);
   if (path.front()->in_scope && !path.front()->file.empty()) return label + source_of(*path.front());
   const auto callers = path.begin() + 1;
@@ -41,6 +67,12 @@ std::string wait_label(const std::vector<const Frame*>& path) {
 }  // namespace
 
 std::string brief_name(std::string_view function) {
+  if (const std::string_view script = script_function(function); !script.empty() && !script.starts_with('<')) {
+    constexpr std::string_view kLocals = "<locals>.";
+    const std::size_t inner = script.rfind(kLocals);
+    const bool has_own_name = inner != std::string_view::npos && !script.substr(inner + kLocals.size()).starts_with('<');
+    return std::string(has_own_name ? script.substr(inner + kLocals.size()) : script);
+  }
   // Rust's `<T as Trait>::f`, operators and our own placeholders would lose their meaning.
   if (function.starts_with('<') || function.starts_with('[') || function.find("operator") != std::string_view::npos) {
     return std::string(function);
@@ -86,7 +118,7 @@ Place describe_place(const StackTable& stacks, std::span<const FrameId> stack, A
   if (is_blocked(activity)) {
     const auto caller = std::ranges::find_if(path, [](const Frame* frame) { return !is_c_library(*frame); });
     if (caller != path.begin() && caller != path.end()) path.erase(path.begin(), caller - 1);
-    place.label = wait_label(path);
+    place.label = wait_label(path, activity);
   } else {
     const auto own = std::ranges::find_if(path, &Frame::in_scope);
     if (own != path.end()) path.erase(path.begin(), own);
@@ -94,8 +126,9 @@ Place describe_place(const StackTable& stacks, std::span<const FrameId> stack, A
       return frame->in_scope && frame->function != path.front()->function &&
              (!is_nameless(*frame) || is_nameless(*path.front()));
     });
-    place.label = brief_name(path.front()->function);
-    if (caller != path.end()) place.label += " in " + brief_name((*caller)->function) + source_of(**caller);
+    // A script's lines are as large as the functions of other code.
+    place.label = is_script(path.front()) ? script_label(*path.front()) : brief_name(path.front()->function);
+    if (caller != path.end() && !is_script(path.front())) place.label += " in " + brief_name((*caller)->function) + source_of(**caller);
   }
   for (auto frame = path.rbegin(); frame != path.rend(); ++frame) place.functions.push_back((*frame)->function);
   return place;

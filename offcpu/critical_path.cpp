@@ -112,7 +112,7 @@ class PathWalker {
 
   Position take_shortcut(const Shortcut& shortcut, const Position& source, PathPiece wait) {
     add_running(shortcut.to, source);
-    PathPiece sampled = shortcut.in_wait ? wait : PathPiece{.thread = source.thread};
+    PathPiece sampled = is_off_cpu(shortcut.activity) ? wait : PathPiece{.thread = source.thread};
     sampled.is_sampled = true;
     add(shortcut.from, sampled);
     const auto entry = entries_.find(shortcut.tid);

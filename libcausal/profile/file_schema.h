@@ -137,7 +137,10 @@ void fields(Is<Shortcut> auto& shortcut, auto&& field) {
   field(1, shortcut.tid);
   field(2, shortcut.from);
   field(3, shortcut.to);
-  field(4, shortcut.in_wait);
+  field(4, shortcut.witness_tid);
+  field(5, shortcut.witnessed_at);
+  field(6, shortcut.activity);
+  field(7, shortcut.is_waker_unknown);
 }
 
 void fields(Is<Wake> auto& wake, auto&& field) {

@@ -128,7 +128,7 @@ void add_to(Sample& sum, const Sample& more);
 enum class Release : std::uint8_t {
   kUnknown,
   kWaker,      ///< A call of `waker`, or its end.
-  kCreator,    ///< The thread or its program is new, and `waker` started it.
+  kCreator,    ///< The thread or its program is new, and `waker` started it. For the first, `waker_tid` is 0.
   kOutside,    ///< A timer, a disk, or a peer that is not profiled.
   kCollision,  ///< `waker` gave up a lock so soon that nothing which it did earlier held the thread up.
   kExit,       ///< No wait: the thread ends its process here.
@@ -144,7 +144,11 @@ struct Shortcut {
   int tid = 0;
   Nanoseconds from{};
   Nanoseconds to{};
-  bool in_wait = false;  ///< Its time is a sample of the wake's own wait, and not of the work before that.
+  // What the path was doing at a random moment of that time.
+  int witness_tid = 0;
+  Nanoseconds witnessed_at{};
+  Activity activity = Activity::kUser;  ///< `kUser`, `kRunQueue`, or a kind of wait.
+  bool is_waker_unknown = false;
 };
 
 /// The end of one wait, as the thread itself saw it.

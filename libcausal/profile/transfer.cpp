@@ -30,6 +30,7 @@ void shift(Wake& wake, Nanoseconds offset) {
   if (!wake.shortcut) return;
   wake.shortcut->from += offset;
   wake.shortcut->to += offset;
+  wake.shortcut->witnessed_at += offset;
 }
 
 void shift(Request& request, Nanoseconds offset) {

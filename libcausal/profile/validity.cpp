@@ -28,8 +28,11 @@ class Checker {
 
   bool operator()(const Wake& wake) const {
     return place(wake) && thread(wake.waker) && wake.release <= Release::kExit && times(wake.began, wake.ended) &&
-           wake.began <= wake.released && wake.released <= wake.ended &&
-           (!wake.shortcut || times(wake.shortcut->from, wake.shortcut->to));
+           wake.began <= wake.released && wake.released <= wake.ended && (!wake.shortcut || (*this)(*wake.shortcut));
+  }
+
+  bool operator()(const Shortcut& shortcut) const {
+    return times(shortcut.from, shortcut.to, shortcut.witnessed_at) && shortcut.activity <= kLastActivity;
   }
 
   bool operator()(const Usage& usage) const {

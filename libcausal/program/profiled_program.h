@@ -15,6 +15,7 @@
 #include "libcausal/program/progress_probes.h"
 #include "libcausal/program/sample_intake.h"
 #include "libcausal/program/thread_roster.h"
+#include "libcausal/program/wake_reader.h"
 #include "libcausal/symbols/program_check.h"
 
 namespace causal::program {
@@ -70,6 +71,9 @@ class ProfiledProgram {
   void defer_naming() { defers_naming_ = true; }
   void name_samples() { intake_.process(); }
 
+  /// Whether the runtime tells who ends each wait, for `Profile::wakes`. It is off at first, and changes at once.
+  void trace_wakes(bool is_on) { shared_.wake_board.is_on = is_on; }
+
   /// Busy threads get perf ticks from now on, where those are allowed.
   void want_perf() { threads_.want_perf(); }
   [[nodiscard]] bool has_used_perf() const { return threads_.has_used_perf(); }
@@ -109,6 +113,7 @@ class ProfiledProgram {
   ProgressProbes probes_;
   ThreadRoster threads_;
   SampleIntake intake_{modules_, profile_};
+  WakeReader wakes_;
   std::unique_ptr<LeftOut> left_out_;  ///< Null unless the program is launched and sampled.
   RecordObserver record_observer_;
 

@@ -19,6 +19,8 @@ class SampleIntake {
   SampleIntake(ModuleRoster& modules, Profile& profile) : modules_(modules), profile_(profile) {}
 
   void queue(const process::Record& record, ThreadId thread, Nanoseconds time);
+  /// The record gives the wake its stack.
+  void queue(const process::Record& record, const Wake& wake);
   [[nodiscard]] bool is_full() const;
   void process();
 
@@ -34,6 +36,7 @@ class SampleIntake {
     std::size_t first_word;
     ThreadId thread;
     Nanoseconds time;
+    std::optional<Wake> wake;
   };
 
   bool list_modules(std::span<const CodeAddress> stack);

@@ -39,8 +39,7 @@ struct Settings {
   Mode mode;
   bool is_standby;  ///< Profilers come and go while the program runs.
   bool virtual_clock;
-  bool traces_wakes;  ///< It may change between two starts of the program.
-  bool has_patches;   ///< A process must wait for `ModuleBoard::answered` before it runs a module's code.
+  bool has_patches;  ///< A process must wait for `ModuleBoard::answered` before it runs a module's code.
   Nanos period;
   Nanos raw_clock_offset;  ///< From the monotonic clock to the raw one, at the start.
   std::int64_t bytes_per_allocation_sample;

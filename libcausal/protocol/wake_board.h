@@ -6,21 +6,31 @@
 #include <optional>
 
 #include "libcausal/protocol/name_table.h"
+#include "libcausal/protocol/records.h"
 #include "libcausal/protocol/time.h"
 
 namespace causal::protocol {
 
+/// As `profile::Release`.
+enum class Release : std::uint8_t { kUnknown, kWaker, kCreator, kOutside, kCollision, kExit };
+
 /// The wakes behind a thread that were not reported: see `profile::Shortcut`.
 struct Trail {
-  std::int64_t tid;  ///< 0 if there are none.
+  enum class Doing : std::uint8_t { kRunning, kQueued, kWaiting, kWaitingForUnknown };
+
   Nanos from;
   Nanos to;
-  Nanos due;  ///< The first wake to end after this is reported.
+  Nanos witnessed_at;
+  std::int32_t tid;  ///< 0 if there are none.
+  std::int32_t witness;
+  Doing doing;
+  WaitKind kind;
 };
 
 struct Stamp {
   enum class Kind : std::int32_t {
     kCall,
+    kHandOn,      ///< Gives up a mutex that the thread has only just woken up with.
     kThreadEnd,   ///< It takes effect a little later, so it holds for waits that begin after it too.
     kProcessEnd,  ///< The same, and the time until the waiter runs goes into taking the process down.
   };
@@ -69,31 +79,20 @@ class LossyTable {
 
 /// Keys must be well mixed.
 struct WakeBoard {
+  alignas(64) std::atomic<bool> is_on;  ///< The profiler may change it at any time.
   /// Each report of a wake moves this on. The further it is ahead of the clock, the fewer are reported.
   alignas(64) std::atomic<Nanos> booked_until;
   LossyTable<Stamp, 1 << 14> stamps;
-  LossyTable<std::uint64_t, 1 << 16> links;  ///< What the two ends of a Unix socket have in common.
+  LossyTable<std::uint64_t, 1 << 16> links;  ///< What pairs the two ends of a Unix socket.
 };
 
 /// Ends the payload of a `kWake` record, after the stack. The record's time is the wait's end.
 struct WakeNews {
-  /// As `profile::Release`, and then the starts of programs.
-  enum class Release : std::uint8_t {
-    kUnknown,
-    kWaker,
-    kCreator,
-    kOutside,
-    kCollision,
-    kExit,
-    kProgram,  ///< `waker` starts a program in the process whose id is the record's `value`; 0 for a new shell's.
-  };
-
   Nanos began;
   Nanos released;
   Trail trail;
   std::int32_t waker;
   Release release;
-  bool trail_is_in_wait;
 };
 
 }  // namespace causal::protocol

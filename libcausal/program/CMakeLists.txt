@@ -1,1 +1,1 @@
-causal_layer(USES libcausal/languages libcausal/languages/python_calls)
+causal_layer(USES libcausal/languages)

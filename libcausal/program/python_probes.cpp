@@ -4,14 +4,14 @@
 #include <cstring>
 
 #include "libcausal/base/error.h"
-#include "libcausal/languages/python_calls/function_name.h"
+#include "libcausal/languages/python/names/function_name.h"
 #include "libcausal/process/new_names.h"
 #include "libcausal/program/code_search.h"
 
 namespace causal::program {
 namespace {
 
-using languages::python_calls::FunctionName;
+using languages::python::FunctionName;
 
 /// Most programs have made their imports by then.
 constexpr std::chrono::seconds kImportTime(5);
@@ -47,12 +47,9 @@ std::string listing_of(const std::vector<std::string>& functions) {
 
 /// A clause, or nothing if all interpreters were searched.
 std::string unsearched_interpreter(const protocol::SearchBoard& board) {
-  for (const auto& [index, version, tag] : entries_of(board.interpreters)) {
-    if (tag == protocol::kUnknownVersion)
-      return "Python " + version + " was left alone: CPython 3.11 to 3.14 are known";
-    if (tag == protocol::kUnknownBuild)
-      return "Python " + version + " was left alone: it is a free-threaded build, or another unusual one";
-    if (tag == protocol::kNoToolId) return "other tools have taken the free ids of sys.monitoring in Python " + version;
+  for (const auto& [index, name, tag] : entries_of(board.interpreters)) {
+    if (tag == protocol::kUnknownBuild) return "an interpreter is not a usual build of CPython 3.11 to 3.14";
+    if (tag == protocol::kNoToolId) return "other tools have taken the free ids of sys.monitoring";
   }
   return {};
 }

@@ -1,4 +1,4 @@
-# USES libcausal/include libcausal/speedup libcausal/unwind libcausal/languages/java/inside libcausal/languages/javascript/inside libcausal/languages/python_calls
+# USES libcausal/include libcausal/speedup libcausal/unwind libcausal/languages/java/inside libcausal/languages/javascript/inside
 # These libraries run inside the program, so they take none of the common settings and need nothing but libc.
 function(causal_preloaded name file_name)
   add_library(${name} MODULE ${ARGN})
@@ -13,8 +13,8 @@ function(causal_preloaded name file_name)
                                            UNITY_BUILD OFF)
 endfunction()
 
-file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp ../unwind/*.cpp ../languages/python_calls/*.cpp)
-file(GLOB language_sources CONFIGURE_DEPENDS ../languages/*/inside/*.cpp)
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp ../unwind/*.cpp ../languages/python/names/*.cpp)
+file(GLOB_RECURSE language_sources CONFIGURE_DEPENDS ../languages/*/inside/*.cpp)
 list(APPEND sources ${language_sources})
 list(FILTER sources EXCLUDE REGEX "allocations/(allocator|operators).cpp$")
 causal_preloaded(causal_runtime causal ${sources})

@@ -2,6 +2,9 @@
 
 #include <dlfcn.h>
 
+#include "libcausal/runtime/loading/script_progress.h"
+#include "libcausal/runtime/runtime.h"
+
 extern "C" [[gnu::visibility("hidden")]] causal::runtime::Interpreter __start_causal_interpreters[];
 extern "C" [[gnu::visibility("hidden")]] causal::runtime::Interpreter __stop_causal_interpreters[];
 
@@ -20,6 +23,7 @@ void look_for_interpreter(const link_map& module) {
     if (interpreter() != nullptr || !candidate.adopt(module)) continue;
     interpreter_module = module.l_ld;
     adopted_interpreter.store(&candidate, std::memory_order_release);
+    follow_searches(Occasion::kLoad, !is_abandoned(now()));
   }
 }
 

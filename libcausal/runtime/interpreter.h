@@ -20,6 +20,13 @@ struct LoopTimer {
   bool is_sleep = false;  ///< A task does nothing but wait for it.
 };
 
+/// Where a thread is, which decides what may be asked of an interpreter.
+enum class Occasion : std::uint8_t {
+  kLoad,       ///< The interpreter has just been adopted.
+  kTick,       ///< In a signal handler.
+  kBeforeWait  ///< About to sleep, poll or read, which an interpreter never does under one of its own mutexes.
+};
+
 /// All but the first are about the calling thread, and are async-signal-safe.
 struct alignas(64) Interpreter {
   /// Whether the module is this interpreter, in a version that can be read.
@@ -34,6 +41,8 @@ struct alignas(64) Interpreter {
   LoopTimer (*timer_being_set)(const void* caller);
   /// How long from now the timer is due that the coming poll waits for; 0 if it is no poll of an event loop.
   protocol::Nanos (*time_to_timer)();
+  /// Sees to it that the functions on the `SearchBoard` are counted while a profiler `is_there`, and only then.
+  void (*follow_searches)(bool is_there, Occasion occasion);
 };
 
 extern std::atomic<const Interpreter*> adopted_interpreter;

@@ -15,7 +15,6 @@
 #include "libcausal/runtime/loading/libc_layout.h"
 #include "libcausal/runtime/loading/library_bindings.h"
 #include "libcausal/runtime/loading/modules.h"
-#include "libcausal/runtime/loading/python_progress.h"
 #include "libcausal/runtime/loading/shared_memory.h"
 #include "libcausal/runtime/loading/standby_patches.h"
 #include "libcausal/runtime/sampling/tick_signal.h"
@@ -76,7 +75,6 @@ void start() {
   announce_loaded_modules();
   for (const link_map* module = _r_debug.r_map; module != nullptr; module = module->l_next)
     remember_module_at(module->l_ld);
-  start_python_progress();
 }
 
 [[gnu::constructor]] void start_at_load() { ensure_started(); }

@@ -105,7 +105,7 @@ def test_a_line_is_refused_at_once(causal):
 def test_an_unknown_version_is_left_alone(causal, build):
     program = build("python_calls/old_python.c")
     _, warnings, _ = record(causal, ["handle"], "sh", "-c", program)
-    assert "Python 3.9.2 was left alone: CPython 3.11 to 3.14 are known" in warnings[0]
+    assert "not a usual build of CPython 3.11 to 3.14" in warnings[0]
 
 
 def test_verify_counts_in_both_programs(causal):

@@ -2,27 +2,31 @@
 
 #include <string>
 
-#include "libcausal/languages/python_calls/counting_bytecode.h"
-#include "libcausal/languages/python_calls/function_name.h"
+#include "libcausal/languages/python/inside/calls/counting_bytecode.h"
+#include "libcausal/languages/python/names/function_name.h"
 
-namespace causal::languages::python_calls {
+namespace causal::languages::python::calls {
 namespace {
 
 using namespace std::string_literals;
 
-bool names_method(std::string_view typed) { return FunctionName::parse(typed).matches("Server.handle", "/srv/./shop/app.py", "shop.app"); }
+bool names_method(std::string_view typed) {
+  return FunctionName::parse(typed).matches("Server.handle", "/srv/./shop/app.py", "shop.app");
+}
 
 TEST(FunctionName, TakesEveryWayToNameAMethod) {
-  for (const char* typed : {"handle", "Server.handle", "app.py:handle", "./shop/app.py:Server.handle", "/srv/shop/app.py:handle",
-                            "app:handle", "shop.app:Server.handle", "shop.app.Server.handle", "Server.handle (app.py)",
-                            "Server.handle (shop/app.py)", "__main__:handle", "__main__.Server.handle"}) {
+  for (const char* typed :
+       {"handle", "Server.handle", "app.py:handle", "./shop/app.py:Server.handle", "/srv/shop/app.py:handle",
+        "app:handle", "shop.app:Server.handle", "shop.app.Server.handle", "Server.handle (app.py)",
+        "Server.handle (shop/app.py)", "__main__:handle", "__main__.Server.handle"}) {
     EXPECT_TRUE(FunctionName::parse(typed).is_plausible() && names_method(typed)) << typed;
   }
 }
 
 TEST(FunctionName, ComparesWholeWords) {
-  for (const char* typed : {"andle", "handl", "Server", "Client.handle", "ver.handle", "pp.py:handle", "shop:handle",
-                            "store.app:handle", "app.handle", "handle (app.py)", "libc.so.6:handle", "app:app.Server.handle"}) {
+  for (const char* typed :
+       {"andle", "handl", "Server", "Client.handle", "ver.handle", "pp.py:handle", "shop:handle", "store.app:handle",
+        "app.handle", "handle (app.py)", "libc.so.6:handle", "app:app.Server.handle"}) {
     EXPECT_FALSE(names_method(typed)) << typed;
   }
 }
@@ -81,4 +85,4 @@ TEST(CountingBytecode, MovesHandlersIntoLongerNumbers) {
 TEST(CountingBytecode, RefusesCodeWithoutResume) { EXPECT_FALSE(CountingBytecode::plan("\x53\x97\x97"s, 0)); }
 
 }  // namespace
-}  // namespace causal::languages::python_calls
+}  // namespace causal::languages::python::calls

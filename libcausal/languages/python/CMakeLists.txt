@@ -1,2 +1,3 @@
+add_subdirectory(names)
 add_subdirectory(objects)
-causal_layer(USES libcausal/symbols libcausal/process libcausal/languages/python/objects)
+causal_layer(USES libcausal/symbols libcausal/process libcausal/languages/python/names libcausal/languages/python/objects)

@@ -4,7 +4,7 @@
 
 #include "libcausal/runtime/enrolment.h"
 #include "libcausal/runtime/family.h"
-#include "libcausal/runtime/loading/python_progress.h"
+#include "libcausal/runtime/loading/script_progress.h"
 #include "libcausal/runtime/loading/standby_patches.h"
 #include "libcausal/runtime/sampling/held_locks.h"
 #include "libcausal/runtime/sampling/tick_signal.h"
@@ -95,7 +95,7 @@ void take_tick(const Tick& tick) {
   // A thread that has only just been enrolled has no time to show.
   const bool has_sample = follow_profiler(thread, time) && thread.slot == slot && weights.user + weights.kernel > 0;
   follow_patches(!is_abandoned(time));
-  follow_python_progress_at_tick(!is_abandoned(time));
+  follow_searches(Occasion::kTick, !is_abandoned(time));
   if (has_sample && is_experimenting()) {
     experiment_on(tick, weights, time);
   } else if (has_sample) {

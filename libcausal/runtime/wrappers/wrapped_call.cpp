@@ -1,7 +1,7 @@
 #include "libcausal/runtime/wrappers/wrapped_call.h"
 
 #include "libcausal/runtime/enrolment.h"
-#include "libcausal/runtime/loading/python_progress.h"
+#include "libcausal/runtime/loading/script_progress.h"
 #include "libcausal/runtime/stretching/virtual_clock.h"
 #include "libcausal/runtime/stretching/wakes.h"
 
@@ -31,7 +31,7 @@ bool passes_untimed(std::uint64_t site) {
 Thread* enter(const Call& call) {
   Thread* const thread = locals.thread;
   if (thread == nullptr || stays_idle()) return nullptr;
-  if (process.settings.is_standby) follow_python_progress_at(call);
+  if (process.settings.is_standby) follow_searches_at(call);
   if (is_experimenting()) {
     if (!thread->try_occupy()) return nullptr;
     const bool is_timed =

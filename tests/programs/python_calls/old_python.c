@@ -1,5 +1,5 @@
 // flags: -rdynamic
-// All that the runtime asks of a Python before 3.11.
-const char* Py_GetVersion(void) { return "3.9.2 (default)"; }
+// All that the runtime sees of a Python before 3.11.
+void* PyGILState_GetThisThreadState(void) { return 0; }
 
 int main(void) { return 0; }

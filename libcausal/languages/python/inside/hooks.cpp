@@ -3,6 +3,7 @@
 
 #include <array>
 
+#include "libcausal/languages/python/inside/calls/calls.h"
 #include "libcausal/languages/python/inside/own_memory.h"
 #include "libcausal/languages/python/objects/code.h"
 #include "libcausal/runtime/interpreter.h"
@@ -31,8 +32,7 @@ std::uint64_t (*own_thread)();
 runtime::SharedCache<Function, 4096> functions;
 
 bool adopt(const link_map& module) {
-  const runtime::Linkage linkage(module);
-  const std::uintptr_t get_thread = linkage.definition_of("PyGILState_GetThisThreadState");
+  const std::uintptr_t get_thread = runtime::Linkage(module).definition_of("PyGILState_GetThisThreadState");
   dl_find_object object;
   if (get_thread == 0 || _dl_find_object(reinterpret_cast<void*>(get_thread), &object) != 0) return false;
   module_range = {reinterpret_cast<std::uintptr_t>(object.dlfo_map_start),
@@ -40,12 +40,9 @@ bool adopt(const link_map& module) {
   own_thread = reinterpret_cast<decltype(own_thread)>(get_thread);
   main_gil = 0;
   CheckedMemory memory;
-  // A program that names a library's variable has the copy that counts.
-  const runtime::Linkage program(*_r_debug.r_map);
-  build = identify(memory, Exports::found_by([&](const char* name) -> std::uint64_t {
-                     const std::uintptr_t copy = program.definition_of(name);
-                     return copy != 0 ? copy : linkage.definition_of(name);
-                   }));
+  const Symbols symbols(module);
+  build = identify(memory, Exports::found_by(symbols));
+  calls::adopt(build, symbols);
   return build.support == Support::kFull;
 }
 
@@ -174,7 +171,7 @@ Nanos time_to_timer() {
   return has_role(memory, run_once, Role::kRunOnce) ? seconds_in(memory, run_once, "timeout") : 0;
 }
 
-INTERPRETER hooks{adopt, read_own_frames, is_gil, place_at, timer_being_set, time_to_timer};
+INTERPRETER hooks{adopt, read_own_frames, is_gil, place_at, timer_being_set, time_to_timer, calls::follow_searches};
 
 }  // namespace
 }  // namespace causal::languages::python

@@ -1,8 +1,8 @@
-#include "libcausal/languages/python_calls/counting_code.h"
+#include "libcausal/languages/python/inside/calls/counting_code.h"
 
-#include "libcausal/languages/python_calls/counting_bytecode.h"
+#include "libcausal/languages/python/inside/calls/counting_bytecode.h"
 
-namespace causal::languages::python_calls {
+namespace causal::languages::python::calls {
 namespace {
 
 struct CounterObject {
@@ -126,4 +126,4 @@ Counting counting_of(Object* code) {
   return copy.get() == code ? counter.counting : Counting{code, counter.counting.counters};
 }
 
-}  // namespace causal::languages::python_calls
+}  // namespace causal::languages::python::calls

@@ -1,8 +1,8 @@
-#include "libcausal/languages/python_calls/function_name.h"
+#include "libcausal/languages/python/names/function_name.h"
 
 #include <algorithm>
 
-namespace causal::languages::python_calls {
+namespace causal::languages::python {
 namespace {
 
 constexpr std::string_view kFrozen = "<frozen ";
@@ -103,4 +103,4 @@ protocol::Origin origin_of(std::string_view path) {
   return is_standard ? protocol::kStandardLibrary : protocol::kOwnCode;
 }
 
-}  // namespace causal::languages::python_calls
+}  // namespace causal::languages::python

@@ -1,11 +1,12 @@
-#include "libcausal/languages/python_calls/safe_point.h"
+#include "libcausal/languages/python/inside/calls/safe_point.h"
 
 #include <atomic>
 #include <cstddef>
 
-#include "libcausal/languages/python_calls/api.h"
+#include "libcausal/languages/python/inside/calls/api.h"
+#include "libcausal/languages/python/objects/layout.h"
 
-namespace causal::languages::python_calls {
+namespace causal::languages::python::calls {
 namespace {
 
 std::atomic<void (*)()> requested_callback{nullptr};
@@ -15,10 +16,8 @@ Field& field_at(void* structure, std::size_t offset) {
   return *reinterpret_cast<Field*>(static_cast<std::byte*>(structure) + offset);
 }
 
-// Offsets in `PyThreadState`, from cpython/pystate.h.
-constexpr std::size_t kInterpreterField = 16;
-
-// In 3.11 the thread gets a profile function, which removes itself at the next call or return.
+// In 3.11 the thread gets a profile function, which removes itself at the next call or return. The offsets in
+// `PyThreadState` are from cpython/pystate.h.
 
 constexpr std::size_t kTracingField = 44;
 constexpr std::size_t kCFrameField = 56;
@@ -46,12 +45,12 @@ bool is_intact(ThreadState* thread, const CFrame* frame) {
          frame->current_frame < field_at<std::uintptr_t>(thread, kStackTopField);
 }
 
-void request_profile_event(ThreadState* thread, Moment moment) {
+void request_profile_event(ThreadState* thread, runtime::Occasion occasion) {
   auto& function = field_at<ProfileFunction>(thread, kProfileFunctionField);
   auto* const frame = field_at<CFrame*>(thread, kCFrameField);
   const bool is_taken =
       (function != nullptr && function != on_profile_event) || field_at<int>(thread, kTracingField) != 0;
-  if (is_taken || (moment == Moment::kTick && !is_intact(thread, frame))) return;
+  if (is_taken || (occasion == runtime::Occasion::kTick && !is_intact(thread, frame))) return;
   function = on_profile_event;
   frame->use_tracing = 255;
 }
@@ -71,21 +70,22 @@ bool holds_gil(ThreadState* thread) {
   return (field_at<unsigned>(thread, api.minor_version == 12 ? 24 : 32) & kActive) != 0;
 }
 
-void request_pending_call(ThreadState* thread, void* interpreter, Moment moment) {
+void request_pending_call(ThreadState* thread, void* interpreter, runtime::Occasion occasion) {
   // Adding one takes the mutex inside the GIL, which a thread has only while it takes the GIL or gives it up.
-  if ((moment == Moment::kTick && !holds_gil(thread)) || is_call_pending.exchange(true)) return;
+  if ((occasion == runtime::Occasion::kTick && !holds_gil(thread)) || is_call_pending.exchange(true)) return;
   if (api._PyEval_AddPendingCall(interpreter, on_pending_call, nullptr, 0) != 0) is_call_pending.store(false);
 }
 
 }  // namespace
 
-void request_safe_point(void (*callback)(), Moment moment) {
+void request_safe_point(void (*callback)(), runtime::Occasion occasion) {
   ThreadState* const thread = api.Py_IsInitialized() == 0 ? nullptr : api.PyGILState_GetThisThreadState();
   if (thread == nullptr) return;
-  void* const interpreter = field_at<void*>(thread, kInterpreterField);
+  void* const interpreter = field_at<void*>(thread, offset::kThreadInterpreter);
   if (interpreter != api.PyInterpreterState_Main()) return;
   requested_callback.store(callback);
-  api.minor_version == 11 ? request_profile_event(thread, moment) : request_pending_call(thread, interpreter, moment);
+  api.minor_version == 11 ? request_profile_event(thread, occasion)
+                          : request_pending_call(thread, interpreter, occasion);
 }
 
-}  // namespace causal::languages::python_calls
+}  // namespace causal::languages::python::calls

@@ -5,7 +5,7 @@
 
 #include "libcausal/protocol/function_searches.h"
 
-namespace causal::languages::python_calls {
+namespace causal::languages::python {
 
 /// `handle`, `Server.handle`, `app.py:handle`, `package.module:handle`, `package.module.handle`, or as a frame is
 /// named: `Server.handle (app.py)`.
@@ -29,4 +29,4 @@ struct FunctionName {
 /// Goes by the look of the path, since a compiled module remembers where it was built and not where it is.
 protocol::Origin origin_of(std::string_view path);
 
-}  // namespace causal::languages::python_calls
+}  // namespace causal::languages::python

@@ -1,11 +1,11 @@
-#include "libcausal/languages/python_calls/rewriting.h"
+#include "libcausal/languages/python/inside/calls/rewriting.h"
 
 #include <span>
 
-#include "libcausal/languages/python_calls/counting_code.h"
-#include "libcausal/languages/python_calls/live_functions.h"
+#include "libcausal/languages/python/inside/calls/counting_code.h"
+#include "libcausal/languages/python/inside/calls/live_functions.h"
 
-namespace causal::languages::python_calls::rewriting {
+namespace causal::languages::python::calls::rewriting {
 namespace {
 
 struct Tuple {
@@ -117,4 +117,4 @@ void prepare(Object* code) {
   Rewriter().update_nested(code);
 }
 
-}  // namespace causal::languages::python_calls::rewriting
+}  // namespace causal::languages::python::calls::rewriting

@@ -4,9 +4,9 @@
 // and cannot fail. `pickle` and `marshal` write a counter as `b""`, so a copy that leaves the process still runs.
 #pragma once
 
-#include "libcausal/languages/python_calls/searches.h"
+#include "libcausal/languages/python/inside/calls/searches.h"
 
-namespace causal::languages::python_calls {
+namespace causal::languages::python::calls {
 
 struct Counting {
   Object* original;  ///< Borrowed.
@@ -19,4 +19,4 @@ Owned counting_copy(const Counting& counting);
 /// Code that is no such copy is its own original.
 Counting counting_of(Object* code);
 
-}  // namespace causal::languages::python_calls
+}  // namespace causal::languages::python::calls

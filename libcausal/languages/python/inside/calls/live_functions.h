@@ -1,8 +1,8 @@
 #pragma once
 
-#include "libcausal/languages/python_calls/api.h"
+#include "libcausal/languages/python/inside/calls/api.h"
 
-namespace causal::languages::python_calls {
+namespace causal::languages::python::calls {
 
 /// A list of the interpreter's function objects, some of them twice. That includes the bodies of modules that are still
 /// running. It holds the GIL for about as long as one full garbage collection does.
@@ -18,4 +18,4 @@ void for_each_live_function(Visit visit) {
   }
 }
 
-}  // namespace causal::languages::python_calls
+}  // namespace causal::languages::python::calls

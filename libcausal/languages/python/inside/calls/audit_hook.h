@@ -1,9 +1,9 @@
 // An audit hook for the interpreter's start alone. It is the only way to be called before the program's first line.
 #pragma once
 
-#include "libcausal/languages/python_calls/api.h"
+#include "libcausal/languages/python/inside/calls/api.h"
 
-namespace causal::languages::python_calls {
+namespace causal::languages::python::calls {
 
 using AuditHook = int (*)(const char* event, Object* arguments, void* unused);
 
@@ -14,4 +14,4 @@ void add_audit_hook(AuditHook hook);
 /// takes it off the list by hand. It may be called from the hook, and does nothing if an earlier hook was there.
 void remove_audit_hook();
 
-}  // namespace causal::languages::python_calls
+}  // namespace causal::languages::python::calls

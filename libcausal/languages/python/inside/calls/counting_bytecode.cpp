@@ -1,8 +1,8 @@
-#include "libcausal/languages/python_calls/counting_bytecode.h"
+#include "libcausal/languages/python/inside/calls/counting_bytecode.h"
 
 #include <initializer_list>
 
-namespace causal::languages::python_calls {
+namespace causal::languages::python::calls {
 namespace {
 
 enum Opcode : std::uint8_t { kPopTop = 1, kUnaryNot = 12, kLoadConst = 100, kExtendedArg = 144, kResume = 151 };
@@ -91,4 +91,4 @@ void CountingBytecode::write_handlers(std::string_view table, ByteWriter& out) c
   }
 }
 
-}  // namespace causal::languages::python_calls
+}  // namespace causal::languages::python::calls

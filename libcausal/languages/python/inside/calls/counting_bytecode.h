@@ -10,7 +10,7 @@
 #include <optional>
 #include <string_view>
 
-namespace causal::languages::python_calls {
+namespace causal::languages::python::calls {
 
 /// Writes to `data` unless that is null, so that a first pass can find the size.
 struct ByteWriter {
@@ -43,4 +43,4 @@ class CountingBytecode {
   std::uint32_t counter_;
 };
 
-}  // namespace causal::languages::python_calls
+}  // namespace causal::languages::python::calls

@@ -1,28 +1,27 @@
-#include "libcausal/languages/python_calls/python_calls.h"
+#include "libcausal/languages/python/inside/calls/calls.h"
 
-#include "libcausal/languages/python_calls/audit_hook.h"
-#include "libcausal/languages/python_calls/monitoring.h"
-#include "libcausal/languages/python_calls/rewriting.h"
-#include "libcausal/languages/python_calls/safe_point.h"
-#include "libcausal/languages/python_calls/searches.h"
+#include "libcausal/languages/python/inside/calls/audit_hook.h"
+#include "libcausal/languages/python/inside/calls/monitoring.h"
+#include "libcausal/languages/python/inside/calls/rewriting.h"
+#include "libcausal/languages/python/inside/calls/safe_point.h"
+#include "libcausal/languages/python/inside/calls/searches.h"
 
-namespace causal::languages::python_calls {
+namespace causal::languages::python::calls {
 namespace {
-
-Interpreter own_interpreter;
 
 // Editions of the board; 0 for none.
 std::atomic<std::uint32_t> wanted_edition{0};
 std::atomic<std::uint32_t> served_edition{0};
 
-/// The interpreter has been finalised. If another is started, the objects that we have kept are not its own.
+/// The interpreter is unknown, or has been finalised. If another is started, the objects that we have kept are not its
+/// own.
 std::atomic<bool> has_ended{false};
 
 std::uint32_t edition_for(bool is_there) {
-  return is_there && host.board->count.load(protocol::kRelaxed) > 0 ? host.board->edition.load() : 0;
+  return is_there && board().count.load(protocol::kRelaxed) > 0 ? board().edition.load() : 0;
 }
 
-void report(protocol::InterpreterTag fate) { host.board->interpreters.intern(own_interpreter.version, fate); }
+void report(protocol::InterpreterTag fate) { board().interpreters.intern("", fate); }
 
 bool has_monitoring() { return api.minor_version >= 12; }
 
@@ -76,23 +75,21 @@ int on_audit_event(const char* event, Object* arguments, void* /*unused*/) {
 
 }  // namespace
 
-void start(const Host& new_host, bool is_there) {
-  host = new_host;
-  own_interpreter = load_api();
-  const std::uint32_t edition = edition_for(is_there);
-  if (own_interpreter.version[0] == '\0' || edition == 0) return;
-  wanted_edition.store(edition);
-  api.minor_version == 0 ? report(own_interpreter.fate) : add_audit_hook(on_audit_event);
+void adopt(const Build& build, const Symbols& symbols) {
+  // What we hold belongs to the first one.
+  static bool has_adopted = false;
+  if (std::exchange(has_adopted, true)) return has_ended.store(true);
+  if (build.support == Support::kFull && load_api(build.layout.minor, symbols)) return;
+  has_ended.store(true);
+  report(protocol::kUnknownBuild);
 }
 
-void follow(bool is_there, Moment moment) {
-  if (own_interpreter.version[0] == '\0') return;
+void follow_searches(bool is_there, runtime::Occasion occasion) {
   const std::uint32_t edition = edition_for(is_there);
   if (edition == served_edition.load(protocol::kRelaxed) || has_ended.load()) return;
   wanted_edition.store(edition);
-  if (api.minor_version != 0) return request_safe_point(serve_searches, moment);
-  if (edition != 0) report(own_interpreter.fate);
-  served_edition.store(edition);
+  if (occasion == runtime::Occasion::kLoad && api.Py_IsInitialized() == 0) return add_audit_hook(on_audit_event);
+  request_safe_point(serve_searches, occasion);
 }
 
-}  // namespace causal::languages::python_calls
+}  // namespace causal::languages::python::calls

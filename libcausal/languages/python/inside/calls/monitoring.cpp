@@ -1,11 +1,11 @@
-#include "libcausal/languages/python_calls/monitoring.h"
+#include "libcausal/languages/python/inside/calls/monitoring.h"
 
 #include <initializer_list>
 
-#include "libcausal/languages/python_calls/live_functions.h"
-#include "libcausal/languages/python_calls/searches.h"
+#include "libcausal/languages/python/inside/calls/live_functions.h"
+#include "libcausal/languages/python/inside/calls/searches.h"
 
-namespace causal::languages::python_calls::monitoring {
+namespace causal::languages::python::calls::monitoring {
 namespace {
 
 constexpr int kNone = -1;
@@ -91,4 +91,4 @@ void stop() {
   call_method(module, "free_tool_id", "(i)", std::exchange(tool, kNone));
 }
 
-}  // namespace causal::languages::python_calls::monitoring
+}  // namespace causal::languages::python::calls::monitoring

@@ -1,6 +1,6 @@
-#include "libcausal/languages/python_calls/live_functions.h"
+#include "libcausal/languages/python/inside/calls/live_functions.h"
 
-namespace causal::languages::python_calls {
+namespace causal::languages::python::calls {
 namespace {
 
 /// Lies in front of each object that the collector tracks. A generation is a ring of these, with one more that has no
@@ -48,4 +48,4 @@ Owned live_functions() {
   return functions;
 }
 
-}  // namespace causal::languages::python_calls
+}  // namespace causal::languages::python::calls

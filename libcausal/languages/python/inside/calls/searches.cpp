@@ -1,13 +1,11 @@
-#include "libcausal/languages/python_calls/searches.h"
+#include "libcausal/languages/python/inside/calls/searches.h"
 
 #include <algorithm>
 #include <span>
 
-#include "libcausal/languages/python_calls/function_name.h"
+#include "libcausal/languages/python/names/function_name.h"
 
-namespace causal::languages::python_calls {
-
-Host host;
+namespace causal::languages::python::calls {
 
 namespace {
 
@@ -55,7 +53,7 @@ void list_function(protocol::FunctionList& list, std::string_view name, std::str
 /// The same one in every process, and for every profiler that comes.
 std::uint32_t counter_for(const protocol::FunctionSearch& search, protocol::Origin origin) {
   const std::uint64_t identity = protocol::mix(protocol::mix(PointBoard::kMaxPoints, search.point), origin + 1);
-  return host.points->names.intern("", protocol::kProbePoint, identity);
+  return runtime::process.shared->points.names.intern("", protocol::kProbePoint, identity);
 }
 
 void add_match(protocol::FunctionSearch& search, std::string_view name, std::string_view path, Counters& counters) {
@@ -71,15 +69,16 @@ void add_match(protocol::FunctionSearch& search, std::string_view name, std::str
 
 void begin_searches(std::uint32_t edition) {
   sought_edition = edition;
-  sought_count = edition == 0 ? 0 : std::min(host.board->count.load(), SearchBoard::kMaxSearches);
+  sought_count = edition == 0 ? 0 : std::min(board().count.load(), SearchBoard::kMaxSearches);
   for (std::uint32_t index = 0; index < sought_count; ++index) {
-    const char* const typed = host.points->names.names[host.board->searches[index].point % PointBoard::kMaxPoints];
+    const char* const typed =
+        runtime::process.shared->points.names.names[board().searches[index].point % PointBoard::kMaxPoints];
     sought_names[index] = FunctionName::parse(typed);
   }
 }
 
 Counters counters_for(Object* code) {
-  if (sought_count == 0 || host.board->edition.load() != sought_edition) return {};
+  if (sought_count == 0 || board().edition.load() != sought_edition) return {};
   const std::span names(sought_names, sought_count);
   const Owned qualified = co_qualname.of(code);
   const std::string_view name = text_of(qualified.get());
@@ -92,7 +91,7 @@ Counters counters_for(Object* code) {
   const std::string_view main = main_place();
   Counters counters;
   for (std::size_t index = 0; index < names.size(); ++index) {
-    protocol::FunctionSearch& search = host.board->searches[index];
+    protocol::FunctionSearch& search = board().searches[index];
     if (names[index].matches(name, path, main)) {
       add_match(search, name, path, counters);
     } else if (resembles(names[index]) && origin_of(path) != protocol::kStandardLibrary) {
@@ -102,4 +101,4 @@ Counters counters_for(Object* code) {
   return counters;
 }
 
-}  // namespace causal::languages::python_calls
+}  // namespace causal::languages::python::calls

@@ -1,9 +1,9 @@
-#include "libcausal/languages/python_calls/audit_hook.h"
+#include "libcausal/languages/python/inside/calls/audit_hook.h"
 
 #include <algorithm>
 #include <span>
 
-namespace causal::languages::python_calls {
+namespace causal::languages::python::calls {
 namespace {
 
 struct HookEntry {
@@ -35,4 +35,4 @@ void remove_audit_hook() {
     *head = (*head)->next;
 }
 
-}  // namespace causal::languages::python_calls
+}  // namespace causal::languages::python::calls

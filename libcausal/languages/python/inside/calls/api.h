@@ -5,13 +5,13 @@
 #include <string_view>
 #include <utility>
 
-#include "libcausal/protocol/function_searches.h"
+#include "libcausal/languages/python/inside/symbols.h"
 
-namespace causal::languages::python_calls {
+namespace causal::languages::python::calls {
 
 using Size = std::intptr_t;
 
-// Layouts that are the same in all builds that `load_api` accepts.
+// Layouts that are the same in all builds that `identify` accepts.
 
 struct Object {
   Size references;
@@ -94,7 +94,7 @@ struct ThreadState;
   X(PyBytes_Type) X(PyCode_Type) X(PyCFunction_Type) X(PyFunction_Type) X(_Py_NoneStruct) X(_PyRuntime)
 
 struct Api {
-  int minor_version;  ///< 0 unless the rest may be used.
+  int minor_version;
   // NOLINTBEGIN(bugprone-macro-parentheses): the arguments are parts of declarations.
 #define CAUSAL_FUNCTION(Result, name, parameters) Result(*name) parameters;
 #define CAUSAL_OBJECT(name) Object* name;
@@ -108,13 +108,8 @@ struct Api {
 
 extern Api api;
 
-struct Interpreter {
-  char version[16];  ///< Such as `3.12.4`; empty in a process without CPython.
-  protocol::InterpreterTag fate;
-};
-
-/// Fills `api` in, if the interpreter is one that is known.
-Interpreter load_api();
+/// Fills `api` in. False if a symbol is missing.
+bool load_api(int minor_version, const Symbols& symbols);
 
 /// Owns a reference, or is null after a failure. The exception of that failure is dropped.
 class Owned {
@@ -175,4 +170,4 @@ Owned call_method(Object* object, const char* name, const char* format, Argument
   return Owned(object == nullptr ? nullptr : api.PyObject_CallMethod(object, name, format, arguments...));
 }
 
-}  // namespace causal::languages::python_calls
+}  // namespace causal::languages::python::calls

@@ -3,12 +3,13 @@
 
 #include <cstdint>
 
-#include "libcausal/languages/python_calls/api.h"
-#include "libcausal/languages/python_calls/python_calls.h"
+#include "libcausal/languages/python/inside/calls/api.h"
+#include "libcausal/runtime/runtime.h"
+#include "libcausal/runtime/wrappers/progress.h"
 
-namespace causal::languages::python_calls {
+namespace causal::languages::python::calls {
 
-extern Host host;
+inline protocol::SearchBoard& board() { return runtime::process.shared->searches; }
 
 /// The counters of one function, which several names may match. It is one word, so that a code object can hold it.
 struct Counters {
@@ -21,7 +22,8 @@ struct Counters {
   [[nodiscard]] bool is_full() const { return word >> (64 - kBitsEach) != 0; }
   void add(std::uint32_t counter) { word = word << kBitsEach | (counter + 1); }
   void visit() const {
-    for (std::uintptr_t rest = word; rest != 0; rest >>= kBitsEach) host.visit((rest & ((1 << kBitsEach) - 1)) - 1);
+    for (std::uintptr_t rest = word; rest != 0; rest >>= kBitsEach)
+      runtime::visit_probe((rest & ((1 << kBitsEach) - 1)) - 1);
   }
 };
 
@@ -31,4 +33,4 @@ void begin_searches(std::uint32_t edition);
 /// Empty unless `code` is that of a function that is sought.
 Counters counters_for(Object* code);
 
-}  // namespace causal::languages::python_calls
+}  // namespace causal::languages::python::calls

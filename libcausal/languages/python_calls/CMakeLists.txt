@@ -1,2 +1,0 @@
-# The runtime compiles these sources itself, with its own flags.
-causal_layer(USES libcausal/protocol)

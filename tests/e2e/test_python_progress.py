@@ -18,13 +18,19 @@ SYSTEM_PYTHON = "/usr/bin/python3"
 @functools.cache
 def newest_python():
     """From 3.12 calls are counted in another way."""
-    return next(filter(None, map(shutil.which, ["python3.14", "python3.13", "python3.12"])), None)
+    installed = sorted(Path.home().glob(".pyenv/versions/3.1[2-4]*/bin/python3"), reverse=True)
+    for path in filter(None, [*map(shutil.which, ["python3.14", "python3.13", "python3.12"]), *installed]):
+        # A version manager's stand-in on PATH may have nothing behind it.
+        found = subprocess.run([path, "-Sc", "import sys; print(sys.executable)"], capture_output=True, timeout=60)
+        if found.returncode == 0:
+            return found.stdout.decode().strip()
+    return None
 
 
 @pytest.fixture(params=["system", "newest"])
 def python(request):
     path = SYSTEM_PYTHON if request.param == "system" else newest_python()
-    return path or pytest.skip("there is no Python after 3.11 on PATH")
+    return path or pytest.skip("there is no Python after 3.11")
 
 
 @pytest.fixture(autouse=True)

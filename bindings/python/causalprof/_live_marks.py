@@ -47,7 +47,10 @@ class Latency(_LiveMark):
         frame = id(sys._getframe(1))
         requests = self._open.pop(frame, None)
         if requests is None:  # It was entered by another frame, as by an `ExitStack`.
-            frame, requests = self._open.popitem()
+            try:
+                frame, requests = self._open.popitem()
+            except KeyError:
+                return
         visit(END_ID, self._name, requests.pop())
         if requests:
             self._open.setdefault(frame, []).extend(requests)

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "libcausal/profile/process_names.h"
 #include "report/text/top_screen.h"
 #include "wallclock/recording/attached_process.h"
 
@@ -35,7 +36,8 @@ class LiveView {
 
   std::string draw(const TopDisplay::Shape& shape) {
     report::TopFrame frame{title_, "", view_, shape.height, shape.has_keys};
-    if (thread_) frame.thread = profile_.threads[*thread_].name + " " + std::to_string(profile_.threads[*thread_].tid);
+    if (thread_)
+      frame.thread = thread_labels(profile_)[*thread_] + " " + std::to_string(profile_.threads[*thread_].tid);
     return draw_top(summarize(shape.height), frame, shape.style);
   }
 

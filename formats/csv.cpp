@@ -6,6 +6,7 @@
 #include "formats/sample_collector.h"
 #include "libcausal/base/text.h"
 #include "libcausal/base/words.h"
+#include "libcausal/profile/process_names.h"
 #include "libcausal/profile/stack_view.h"
 
 namespace causal::formats {
@@ -32,7 +33,9 @@ void write_stacks_csv(const Profile& profile, View view, std::ostream& out) {
   for (const Sample& sample : profile.samples) {
     if (in_view(profile, sample, view)) by_activity[sample.activity].add(sample);
   }
-  out << "thread,pid,tid,activity,function,file,line,module,stack,samples,weight,unit\n";
+  out << "thread,pid,tid,activity,function,file,line,module,stack,samples,weight,unit,process\n";
+  const std::vector<std::string> roots = stack_roots(profile);
+  const std::vector<std::string> processes = process_names(profile);
   const auto unless_zero = [](int number) { return number == 0 ? "" : std::to_string(number); };
   for (auto& [activity, collector] : by_activity) {
     for (const Sample& sample : collector.take()) {
@@ -42,10 +45,11 @@ void write_stacks_csv(const Profile& profile, View view, std::ostream& out) {
       std::string path;
       for (const FrameId frame : stack) path += (path.empty() ? "" : ";") + profile.stacks.frame(frame).function;
       write_csv_row(
-          {csv_text(thread.name), unless_zero(thread.pid), unless_zero(thread.tid),
+          {csv_text(roots[sample.thread]), unless_zero(thread.pid), unless_zero(thread.tid),
            std::string(profile.origin == Origin::kImport ? "" : activity_label(activity)), csv_text(innermost.function),
            csv_text(innermost.file), unless_zero(innermost.line), csv_text(innermost.module), csv_text(path),
-           std::to_string(sample.count), plain_number(sample.weight / unit.divisor), csv_text(unit.name)},
+           std::to_string(sample.count), plain_number(sample.weight / unit.divisor), csv_text(unit.name),
+           csv_text(processes[sample.thread])},
           out);
     }
   }

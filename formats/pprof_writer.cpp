@@ -8,6 +8,7 @@
 #include "formats/sample_collector.h"
 #include "libcausal/base/text.h"
 #include "libcausal/profile/compression.h"
+#include "libcausal/profile/process_names.h"
 
 namespace causal::formats {
 namespace {
@@ -97,7 +98,8 @@ class PprofWriter {
 
     const Thread& thread = profile_.threads[sample.thread];
     std::map<std::string, std::string> labels = profile_.labels;
-    if (!thread.name.empty()) labels["thread_name"] = thread.name;
+    if (!thread.name.empty()) labels["thread_name"] = roots_[sample.thread];
+    if (thread.process) labels.try_emplace("process", processes_[sample.thread]);
     if (profile_.origin != Origin::kImport) labels.try_emplace("activity", activity_label(sample.activity));
     for (const auto& [key, entry] : labels) add_label(message, key, pprof::label::kText, text(entry));
     // As numbers, which servers do not make a series of each.
@@ -170,6 +172,8 @@ class PprofWriter {
   }
 
   const Profile& profile_;
+  const std::vector<std::string> roots_ = stack_roots(profile_);
+  const std::vector<std::string> processes_ = process_names(profile_);
   View view_;
   bool has_count_column_ = false;
   std::size_t samples_ = 0;

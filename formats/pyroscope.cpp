@@ -7,6 +7,7 @@
 #include "formats/sample_collector.h"
 #include "libcausal/base/error.h"
 #include "libcausal/profile/digest.h"
+#include "libcausal/profile/process_names.h"
 
 namespace causal::formats {
 namespace {
@@ -16,8 +17,9 @@ constexpr const char* kSmallCalleesFrame = "[other]";
 void join_threads_by_name(Profile& profile) {
   TextMap<ThreadId> ids;
   std::vector<Thread> threads;
+  const std::vector<std::string> roots = stack_roots(profile);
   for (Sample& sample : profile.samples) {
-    const auto [entry, is_new] = ids.try_emplace(profile.threads[sample.thread].name, threads.size());
+    const auto [entry, is_new] = ids.try_emplace(roots[sample.thread], threads.size());
     if (is_new) threads.push_back({.name = entry->first});
     sample.thread = entry->second;
     sample.cause.reset();

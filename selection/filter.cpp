@@ -68,13 +68,18 @@ void keep_threads(Profile& profile, const std::vector<std::string>& wanted) {
     std::erase(inexact, std::to_string(thread.tid));
   }
   const std::vector<std::string> labels = thread_labels(profile);
+  const std::vector<std::string> groups = thread_groups(profile);
   for (const std::string& label : labels) std::erase(inexact, label);
+  for (const std::string& group : groups) std::erase(inexact, group);
   const Patterns patterns(inexact);
   const auto is_named = [&](const std::string& name) { return std::ranges::find(wanted, name) != wanted.end(); };
   const auto matches = [&](const std::string& name) { return is_named(name) || patterns.found_in(name); };
   std::vector<bool> kept;
-  for (const Thread& thread : profile.threads)
-    kept.push_back(matches(thread.name) || is_named(labels[kept.size()]) || is_named(std::to_string(thread.tid)));
+  for (ThreadId id = 0; id < labels.size(); ++id) {
+    const Thread& thread = profile.threads[id];
+    kept.push_back(matches(thread.name) || matches(labels[id]) || is_named(groups[id]) ||
+                   is_named(std::to_string(thread.tid)));
+  }
 
   std::erase_if(profile.samples, [&](const Sample& sample) {
     return profile.threads[sample.thread].name.empty() && !kept[sample.thread] ? !matches(thread_name(profile, sample))

@@ -51,12 +51,33 @@ constexpr bool fits_glob(std::string_view glob, std::string_view line) {
   return std::ranges::all_of(glob, [](char letter) { return letter == '*'; });
 }
 
-/// The glob may fit the whole line, the line without the program's folder, or the short name.
+/// Whether `piece` is a word of the line, or a folder or value within one.
+constexpr bool has_piece(std::string_view line, std::string_view piece) {
+  const auto is_mark = [](char letter) { return letter == '\0' || has(" /=", letter); };
+  for (const char* at = line.begin(); at != line.end();) {
+    const char* const begin = std::find_if_not(at, line.end(), is_mark);
+    at = std::find_if(begin, line.end(), is_mark);
+    if (!piece.empty() && std::string_view(begin, at) == piece) return true;
+  }
+  return false;
+}
+
+/// Reports drop a status from the end of a short name, or add a piece of the line that tells namesakes apart.
+constexpr bool is_called(std::string_view wanted, std::string_view name, std::string_view line) {
+  if (name.starts_with(wanted)) return name.size() == wanted.size() || name[wanted.size()] == ' ';
+  if (!wanted.starts_with(name) || wanted[name.size()] != ' ') return false;
+  wanted.remove_prefix(name.size() + 1);
+  const bool is_folder = wanted.starts_with('(') && wanted.ends_with(')');
+  return has_piece(line, is_folder ? std::string_view(wanted.begin() + 1, wanted.end() - 1) : wanted);
+}
+
+/// The glob may fit the whole line, the line without the program's folder, or the short name. Any name that a report
+/// gives the process will do too, or its first words.
 constexpr bool matches_process(std::string_view glob, std::string_view line) {
   line = without_padding(line);
   const std::string_view program = before_first(line, '\0');
   const ShortName name(line);
-  return fits_glob(glob, line) || glob == name.text() || fits_glob(glob, name.text()) ||
+  return fits_glob(glob, line) || is_called(glob, name.text(), line) || fits_glob(glob, name.text()) ||
          (!is_title(program) && fits_glob(glob, {after_last(program, '/').begin(), line.end()}));
 }
 

@@ -7,6 +7,7 @@
 #include "libcausal/base/secrets.h"
 #include "libcausal/base/short_name.h"
 #include "libcausal/base/text.h"
+#include "libcausal/profile/title_groups.h"
 
 namespace causal::inline profile {
 namespace {
@@ -130,13 +131,19 @@ std::vector<std::string> process_names(const Profile& profile) {
 }
 
 std::vector<std::string> thread_labels(const Profile& profile) { return label_threads(profile, false); }
-std::vector<std::string> stack_roots(const Profile& profile) { return label_threads(profile, true); }
+std::vector<std::string> thread_groups(const Profile& profile) { return group_titles(profile, thread_labels(profile)); }
+
+std::vector<std::string> stack_roots(const Profile& profile) {
+  return group_titles(profile, label_threads(profile, true));
+}
 
 std::string kernel_line(const std::vector<std::string>& command) { return boost::join(command, std::string(1, '\0')); }
 
 std::vector<std::string> command_of(std::string_view line) {
   std::vector<std::string> words;
   for (line = command::without_padding(line); !line.empty();) words.emplace_back(take_field(line, '\0'));
+  // What follows a title is the rest of the old arguments, in which a secret may have lost its name.
+  if (!words.empty() && command::is_title(words.front())) words.resize(1);
   return without_secrets(words);
 }
 

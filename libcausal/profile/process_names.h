@@ -19,7 +19,10 @@ std::vector<std::string> process_names(const Profile& profile);
 /// For each thread, what to call it: its own name, or among several programs its process's, if it has none of its own.
 std::vector<std::string> thread_labels(const Profile& profile);
 
-/// The same, but a name changes only if different steps share it. So stacks of two runs of a program still line up.
+/// The same, but one for all the processes of a server that do one job, whose titles have their client or status.
+std::vector<std::string> thread_groups(const Profile& profile);
+
+/// As those, but a name changes only if different steps share it. So stacks of two runs of a program still line up.
 std::vector<std::string> stack_roots(const Profile& profile);
 
 /// The words with a NUL between them, as the kernel keeps them.

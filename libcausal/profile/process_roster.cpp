@@ -1,5 +1,7 @@
 #include "libcausal/profile/process_roster.h"
 
+#include <utility>
+
 #include "libcausal/base/short_name.h"
 #include "libcausal/base/words.h"
 #include "libcausal/profile/process_names.h"
@@ -9,6 +11,10 @@ namespace {
 
 std::size_t hash_of_line(std::string_view line) {
   return std::hash<std::string_view>()(command::without_padding(line));
+}
+
+std::string_view first_word_of(std::string_view line) {
+  return command::without_padding(command::before_first(line, '\0'));
 }
 
 /// The words with which both begin, if that is more than the program's name. Otherwise the later one.
@@ -26,7 +32,7 @@ std::string lasting_title(const std::string& earlier, const std::string& later) 
 ProcessRoster::Live& ProcessRoster::begin(int pid, int parent, std::string_view line) {
   // A service that forks for each request may be recorded for months.
   constexpr std::size_t kMostBytes = std::size_t{16} << 20;
-  Live& live = live_[pid] = {.line_hash = hash_of_line(line)};
+  Live& live = live_[pid] = {{}, hash_of_line(line), line.size(), std::string(first_word_of(line))};
   if (bytes_ >= kMostBytes) return live;
   live.entry = processes_.size();
   processes_.push_back({pid, parent, command_of(line)});
@@ -35,7 +41,11 @@ ProcessRoster::Live& ProcessRoster::begin(int pid, int parent, std::string_view 
 }
 
 void ProcessRoster::note_fork(int pid, int parent, std::string_view line, Nanoseconds time) {
-  begin(pid, parent, line).forked_at = time;
+  note_title(parent, line);
+  const std::optional<ProcessId> original = entry_of(parent);
+  Live& live = begin(pid, parent, line);
+  live.forked_at = time;
+  if (original && live.entry) processes_[*live.entry].command = processes_[*original].command;
 }
 
 void ProcessRoster::note_exec(int pid, int parent, std::string_view line, Nanoseconds time) {
@@ -46,7 +56,7 @@ void ProcessRoster::note_exec(int pid, int parent, std::string_view line, Nanose
   Live& live = known->second;
   const bool was_observed = live.line_hash == hash_of_line(line) && processes_[*live.entry].parent_pid == parent;
   if (!was_observed && (!live.forked_at || time - *live.forked_at > kLaunchTime)) return (void)begin(pid, parent, line);
-  live = {live.entry, hash_of_line(line)};
+  live = {live.entry, hash_of_line(line), line.size(), std::string(first_word_of(line))};
   processes_[*live.entry].command = command_of(line);
 }
 
@@ -54,11 +64,12 @@ void ProcessRoster::note_title(int pid, std::string_view line) {
   const auto known = live_.find(pid);
   if (known == live_.end() || !known->second.entry) return;
   Live& live = known->second;
-  if (std::exchange(live.line_hash, hash_of_line(line)) == hash_of_line(line)) return;
-  std::vector<std::string> title = command_of(line);
+  live.line_hash = hash_of_line(line);
+  if (std::exchange(live.first_word, first_word_of(line)) == first_word_of(line)) return;
+  std::vector<std::string> title = command_of(live.first_word);
   if (title.empty()) return;
   std::vector<std::string>& command = processes_[*live.entry].command;
-  if (std::exchange(live.has_title, true)) title = {lasting_title(command.front(), title.front())};
+  if (std::exchange(live.has_title, true) && !command.empty()) title = {lasting_title(command.front(), title.front())};
   command = std::move(title);
 }
 
@@ -68,9 +79,8 @@ void ProcessRoster::observe(int pid, int parent, std::string_view line) {
   const auto known = live_.find(pid);
   if (known == live_.end()) return (void)begin(pid, parent, line);
   if (known->second.line_hash == hash_of_line(line) || !known->second.entry) return;
-  const bool is_padded = line.size() > words.size() + 1;
-  const std::string_view first = command::before_first(words, '\0');
-  if (command::is_title(first) || (is_padded && first == words)) return note_title(pid, first);
+  // The kernel shows the room that the arguments had, or a title that has outgrown it.
+  if (line.size() == known->second.line_size || command::is_title(first_word_of(line))) return note_title(pid, line);
   begin(pid, parent != 0 ? parent : processes_[*known->second.entry].parent_pid, line);
 }
 

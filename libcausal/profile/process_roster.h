@@ -17,7 +17,8 @@ class ProcessRoster {
   /// It has just begun, as a copy of its parent.
   void note_fork(int pid, int parent, std::string_view line, Nanoseconds time);
   void note_exec(int pid, int parent, std::string_view line, Nanoseconds time);
-  /// It has written over its arguments. Its entry takes the title, less an end that keeps changing, such as a status.
+  /// It has written over its arguments. If that makes a title, its entry takes it, less an end that keeps changing,
+  /// such as a status. Arguments that were only cut up or masked stay as they came.
   void note_title(int pid, std::string_view line);
   /// What /proc shows, which may be any of these, or no news. `parent` is 0 if it is not known.
   void observe(int pid, int parent, std::string_view line);
@@ -32,6 +33,8 @@ class ProcessRoster {
   struct Live {
     std::optional<ProcessId> entry;
     std::size_t line_hash = 0;
+    std::size_t line_size = 0;
+    std::string first_word;
     std::optional<Nanoseconds> forked_at;
     bool has_title = false;
   };

@@ -4,6 +4,7 @@
 #include <span>
 #include <utility>
 
+#include "libcausal/base/secrets.h"
 #include "libcausal/profile/compression.h"
 #include "libcausal/profile/file_schema.h"
 
@@ -104,7 +105,10 @@ std::string ProfileEncoder::next_block(const Profile& profile, Ending ending) {
     if (id < thread_names_.size() && thread_names_[id] == thread.name) continue;
     if (id == thread_names_.size()) thread_names_.emplace_back();
     thread_names_[id] = thread.name;
-    put(schema::kThread, schema::ThreadEntry{id, thread});
+    // A process that sets a title often gives its thread the start of that as a name.
+    schema::ThreadEntry entry{id, thread};
+    if (profile.origin != Origin::kImport) entry.thread.name = without_secrets(thread.name);
+    put(schema::kThread, entry);
   }
   for (const Point& point : take_new(profile.points, points_)) put(schema::kPoint, point);
   for (const Target& target : take_new(profile.targets, targets_)) put(schema::kTarget, target);

@@ -1,9 +1,9 @@
 #include <boost/algorithm/string/join.hpp>
 #include <deque>
 
+#include "libcausal/profile/process_names.h"
 #include "report/findings/place_groups.h"
 #include "report/findings/places.h"
-#include "report/findings/thread_groups.h"
 
 namespace causal::report {
 namespace {

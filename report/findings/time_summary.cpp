@@ -6,7 +6,6 @@
 #include "libcausal/profile/process_names.h"
 #include "report/findings/bottleneck.h"
 #include "report/findings/cost_table.h"
-#include "report/findings/thread_groups.h"
 #include "report/findings/wait_graph.h"
 
 namespace causal::report {

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "libcausal/profile/process_names.h"
 #include "report/findings/places.h"
 
 namespace causal::report {
@@ -153,12 +154,15 @@ class WaitGraphBuilder {
   }
 
   void find_cycles() {
+    if (deadlocked_.empty()) return;
+    const std::vector<std::string> labels = thread_labels(profile_);
     while (!deadlocked_.empty()) {
       std::vector<DeadlockedThread> cycle;
       const ThreadId start = deadlocked_.begin()->first;
       ThreadId thread = start;
       while (const auto link = deadlocked_.extract(thread)) {
         cycle.push_back({profile_.threads[thread], publish(link.mapped().second)});
+        cycle.back().thread.name = labels[thread];
         thread = link.mapped().first;
       }
       if (thread == start) graph_.deadlocks.push_back(std::move(cycle));

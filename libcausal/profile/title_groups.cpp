@@ -1,12 +1,12 @@
-#include "report/findings/thread_groups.h"
+#include "libcausal/profile/title_groups.h"
 
 #include <map>
 #include <set>
+#include <utility>
 
 #include "libcausal/base/short_name.h"
-#include "libcausal/profile/process_names.h"
 
-namespace causal::report {
+namespace causal::inline profile {
 namespace {
 
 /// The text between numbers, and the numbers, by turns.
@@ -53,8 +53,7 @@ std::string common_title(std::string_view shape, const std::vector<std::string*>
 
 }  // namespace
 
-std::vector<std::string> thread_groups(const Profile& profile) {
-  std::vector<std::string> labels = thread_labels(profile);
+std::vector<std::string> group_titles(const Profile& profile, std::vector<std::string> labels) {
   std::vector<std::pair<std::string*, std::string>> titled;
   std::set<std::string, std::less<>> shapes;
   for (ThreadId id = 0; id < labels.size(); ++id) {
@@ -71,4 +70,4 @@ std::vector<std::string> thread_groups(const Profile& profile) {
   return labels;
 }
 
-}  // namespace causal::report
+}  // namespace causal::inline profile

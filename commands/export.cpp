@@ -4,6 +4,7 @@
 
 #include "formats/coz.h"
 #include "formats/csv.h"
+#include "formats/firefox.h"
 #include "formats/folded.h"
 #include "formats/kernel_marks.h"
 #include "formats/pprof.h"
@@ -19,6 +20,7 @@ namespace {
 struct Format {
   const char* name;
   void (*write)(const Profile& profile, View view, std::ostream& out);
+  bool is_time_line = false;
 };
 
 constexpr std::array kFormats{
@@ -27,7 +29,8 @@ constexpr std::array kFormats{
     Format{"pyroscope", formats::write_pprof},
     Format{"coz", [](const Profile& profile, View, std::ostream& out) { formats::write_coz(profile, out); }},
     Format{"csv", formats::write_stacks_csv},
-    Format{"trace", formats::write_trace},
+    Format{"trace", formats::write_trace, true},
+    Format{"firefox", formats::write_firefox, true},
 };
 
 }  // namespace
@@ -50,10 +53,10 @@ void export_profile(const ExportOptions& options, std::ostream& out, const selec
   if (writer == kFormats.end()) throw Error("export needs --format.\n  Add --help to see the choices.");
   const View asked = parse_view(options.view.empty() ? "cpu" : options.view);
   selection::ProfileInput input = options.input;
-  input.keep_times = format == "trace";
+  input.keep_times = writer->is_time_line;
   Profile profile = narrowed_to(asked, load_input(input));
   const View view =
-      format == "trace" && options.view.empty() && profile.origin != Origin::kImport ? View::kWall : asked;
+      writer->is_time_line && options.view.empty() && profile.origin != Origin::kImport ? View::kWall : asked;
 
   const bool of_experiments = format == "coz" || (format == "csv" && options.view.empty() && !profile.pairs.empty());
   if (of_experiments) {

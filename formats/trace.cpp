@@ -8,15 +8,15 @@
 #include <set>
 #include <utility>
 
+#include "formats/time_line.h"
 #include "libcausal/base/error.h"
 #include "libcausal/base/text.h"
 #include "libcausal/base/words.h"
+#include "libcausal/profile/process_names.h"
 
 namespace causal::formats {
 namespace {
 
-/// An imported sample whose weight is not a time lasts until its thread's next, but no longer than this.
-constexpr Nanoseconds kLongestImportedSample = std::chrono::milliseconds(10);
 /// Above every process id, for the tracks that belong to no process.
 constexpr int kProfilerProcess = 1 << 23;
 
@@ -31,7 +31,10 @@ std::int64_t trace_time(Nanoseconds time) {
 }
 
 /// Slices of one track must nest, so threads that have no id, or share one, are given another.
-std::vector<Thread> tracks_of(std::vector<Thread> threads) {
+std::vector<Thread> tracks_of(const Profile& profile) {
+  std::vector<Thread> threads = profile.threads;
+  const std::vector<std::string> labels = thread_labels(profile);
+  for (ThreadId id = 0; id < threads.size(); ++id) threads[id].name = labels[id];
   std::set<int> taken;
   int spare_id = kProfilerProcess;
   for (Thread& thread : threads) {
@@ -42,23 +45,20 @@ std::vector<Thread> tracks_of(std::vector<Thread> threads) {
 
 class TraceWriter {
  public:
-  TraceWriter(const Profile& profile, std::ostream& out)
-      : profile_(profile), out_(out), tracks_(tracks_of(profile.threads)) {}
+  TraceWriter(const Profile& profile, std::ostream& out) : profile_(profile), out_(out), tracks_(tracks_of(profile)) {}
 
   void write(View view, bool without_samples) {
     out_ << R"({"displayTimeUnit":"ms","traceEvents":[)";
-    std::vector<std::vector<const Sample*>> by_thread(profile_.threads.size());
-    for (const Sample& sample : profile_.samples) {
-      if (!without_samples && in_view(profile_, sample, view)) by_thread[sample.thread].push_back(&sample);
+    const std::vector<Track> tracks = without_samples ? std::vector<Track>() : tracks_in(profile_, view);
+    name_processes(tracks);
+    for (ThreadId id = 0; id < tracks.size(); ++id) {
+      if (!tracks[id].is_shown) continue;
+      name_track(tracks_[id]);
+      const std::vector<const Sample*>& samples = tracks[id].samples;
+      const bool allocates = !samples.empty() && samples.front()->activity == Activity::kAllocation;
+      allocates ? write_allocations(tracks_[id], samples) : write_slices(tracks_[id], samples);
     }
-    for (ThreadId id = 0; id < by_thread.size(); ++id) {
-      if (by_thread[id].empty()) continue;
-      std::ranges::stable_sort(by_thread[id], {}, &Sample::time);
-      const Thread& thread = tracks_[id];
-      name_track(thread);
-      by_thread[id][0]->activity == Activity::kAllocation ? write_allocations(thread, by_thread[id])
-                                                          : write_slices(thread, by_thread[id]);
-    }
+    if (!without_samples) write_arrows(arrows_in(profile_, view, tracks));
     write_requests();
     write_progress();
     write_experiments();
@@ -86,18 +86,42 @@ class TraceWriter {
                                     << "\"}";
   }
 
-  void name_track(const Thread& thread) {
-    event('M', "thread_name", thread, {}) << R"(,"args":{"name":)" << trace_string(thread.name) << "}}";
-    if (thread.pid == thread.tid)
-      event('M', "process_name", thread, {}) << R"(,"args":{"name":)" << trace_string(thread.name) << "}}";
+  void write_name(std::string_view kind, const Thread& thread, std::string_view name) {
+    event('M', kind, thread, {}) << R"(,"args":{"name":)" << trace_string(name) << "}}";
   }
 
-  /// The time that a sample stands for, which does not overlap its thread's earlier samples.
-  [[nodiscard]] std::pair<Nanoseconds, Nanoseconds> extent(const Sample& sample, const Sample* next) const {
-    const Nanoseconds weight(std::llround(std::min(sample.weight, 1e18)));
-    if (profile_.origin != Origin::kImport) return {sample.time - weight, sample.time};
-    const Nanoseconds length = profile_.import_unit == "nanoseconds" ? weight : kLongestImportedSample;
-    return {sample.time, next == nullptr ? sample.time + length : std::min(sample.time + length, next->time)};
+  void name_track(const Thread& thread) { write_name("thread_name", thread, thread.name); }
+
+  /// A process that ran several programs is called after the last.
+  void name_processes(const std::vector<Track>& tracks) {
+    std::map<int, ThreadId> namers;
+    for (ThreadId id = 0; id < tracks.size(); ++id) {
+      const Thread& thread = profile_.threads[id];
+      if (tracks[id].is_shown && (thread.process || thread.pid == tracks_[id].tid)) namers[thread.pid] = id;
+    }
+    const std::vector<std::string> names = process_names(profile_);
+    for (const auto& [pid, id] : namers) write_name("process_name", tracks_[id], names[id]);
+  }
+
+  /// An arrow joins two slices. Those made from samples may be missing at that very moment, so each end gets one of
+  /// its own, of the least length, which nests anywhere.
+  void write_arrows(const std::vector<const Wake*>& wakes) {
+    std::set<std::pair<ThreadId, std::int64_t>> marked;
+    std::size_t id = 0;
+    for (const Wake* wake : wakes) {
+      const bool is_start = wake->release == Release::kCreator;
+      const auto write_end = [&](char phase, std::string_view mark, ThreadId thread, Nanoseconds time) {
+        if (marked.emplace(thread, trace_time(time)).second)
+          event('X', mark, tracks_[thread], time) << R"(,"dur":1,"cat":"wake"})";
+        event(phase, is_start ? "start" : activity_label(wake->activity), tracks_[thread], time)
+            << R"(,"cat":"wake","bp":"e","id":)" << id << '}';
+      };
+      ++id;
+      write_end('s', is_start ? "[starts]" : "[wakes]", wake->waker, wake->released);
+      // Viewers sort by time, and must meet the start first.
+      write_end('f', is_start ? "[started]" : "[woken]", wake->thread,
+                std::max(wake->ended, wake->released + std::chrono::microseconds(2)));
+    }
   }
 
   /// Perfetto nests slices of equal times in the order of the file, so callers come first.
@@ -118,10 +142,9 @@ class TraceWriter {
     };
     for (std::size_t index = 0; index < samples.size(); ++index) {
       const Sample& sample = *samples[index];
-      const auto [begin, end] = extent(sample, index + 1 < samples.size() ? samples[index + 1] : nullptr);
+      const auto [begin, end] = extent_of(profile_, sample, index + 1 < samples.size() ? samples[index + 1] : nullptr);
       if (end <= cursor) continue;
-      // A gap that is short beside the sample is jitter.
-      if (begin - cursor > std::min((end - begin) / 2, kLongestImportedSample)) {
+      if (is_gap(cursor, begin, end)) {
         close_down_to(0);
         cursor = begin;
       }
@@ -166,7 +189,10 @@ class TraceWriter {
   }
 
   void write_progress() {
-    if (!profile_.progress.empty() || !profile_.pairs.empty()) name_track(own_track_);
+    if (!profile_.progress.empty() || !profile_.pairs.empty()) {
+      name_track(own_track_);
+      write_name("process_name", own_track_, own_track_.name);
+    }
     std::vector<Progress> steps = profile_.progress;
     std::ranges::stable_sort(steps, {}, &Progress::time);
     std::map<PointId, std::uint64_t> visits;

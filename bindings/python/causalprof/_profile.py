@@ -99,7 +99,7 @@ class Profile:
 
     def export(
         self,
-        format: Literal["folded", "pprof", "pyroscope", "coz", "csv", "trace"],
+        format: Literal["folded", "pprof", "pyroscope", "coz", "csv", "trace", "firefox"],
         output: PathLike | None = None,
         **options: Unpack[ExportOptions],
     ) -> bytes:

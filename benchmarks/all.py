@@ -20,6 +20,7 @@ def main() -> int:
         "databases.py": [],
         "record_cost.py": [],
         "large_program.py": [],
+        "python_frames.py": [],
     }
     if args.flamegraph:
         benchmarks["reading.py"] = ["--flamegraph", args.flamegraph]

@@ -28,7 +28,8 @@ ThreadTotals totals_of(const program::LiveThread& thread) {
           totals.fine_ticks.load(),
           totals.yields.load(),
           totals.outside_waits.load(),
-          totals.untimed_contention.load()};
+          totals.untimed_contention.load(),
+          program::read_total(totals.forced_turns)};
 }
 
 }  // namespace
@@ -72,7 +73,7 @@ void LiveSubject::take_record(const process::Record& record, const program::Live
     named_.count(record, thread.id);
     // A thread that has only called `exit` stays listed.
     protocol::ThreadTotals& totals = thread.slot->totals;
-    totals.in_target = totals.between_calls = totals.in_calls = totals.fine_tick_cost = 0;
+    totals.in_target = totals.between_calls = totals.in_calls = totals.fine_tick_cost = totals.forced_turns = 0;
     totals.fine_ticks = totals.yields = totals.outside_waits = totals.untimed_contention = 0;
   }
   if (record.header.kind != protocol::RecordKind::kRequest) return;

@@ -32,6 +32,7 @@ ThreadTotals& ThreadTotals::operator+=(const ThreadTotals& more) {
   yields += more.yields;
   outside_waits += more.outside_waits;
   untimed_contention += more.untimed_contention;
+  forced_turns += more.forced_turns;
   return *this;
 }
 
@@ -42,7 +43,8 @@ ThreadTotals ThreadTotals::since(const ThreadTotals& earlier) const {
           rise(earlier.fine_ticks, fine_ticks),
           rise(earlier.yields, yields),
           rise(earlier.outside_waits, outside_waits),
-          rise(earlier.untimed_contention, untimed_contention)};
+          rise(earlier.untimed_contention, untimed_contention),
+          rise(earlier.forced_turns, forced_turns)};
 }
 
 speedup::Grain Method::grain() const { return {period_.count(), tick_cost_.count(), hidden_tick_cost_.count()}; }
@@ -90,6 +92,11 @@ void Method::begin_fine_ticks(Nanoseconds interval) {
 void Method::observe_window(const ThreadTotals& totals, std::uint64_t visits, Nanoseconds interval) {
   const std::uint64_t courteous_yields = visits * interval / kTimeBetweenCourteousYields;
   if (totals.yields > std::max(courteous_yields, kTellingCount)) begin_fine_ticks(interval);
+  // An interpreter takes its lock from a thread with no call. That is milliseconds apart, so any fine ticks will do.
+  time_observed_ += visits * interval;
+  forced_turns_ += totals.forced_turns;
+  if (level_ == 0 && forced_turns_ > speedup::kLeastLongShare * time_observed_)
+    set_period(Nanoseconds(speedup::kLongestFinePeriod));
   sees_hot_lock_ = totals.untimed_contention > kTellingCount;
   if (totals.fine_ticks < kTellingCount) return;
   const Nanoseconds cost(static_cast<std::int64_t>(totals.fine_tick_cost.count() / totals.fine_ticks));

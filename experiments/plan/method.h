@@ -24,6 +24,7 @@ struct ThreadTotals {
   std::uint64_t yields = 0;
   std::uint64_t outside_waits = 0;
   std::uint64_t untimed_contention = 0;
+  Nanoseconds forced_turns{};
 
   ThreadTotals& operator+=(const ThreadTotals& more);
   /// Never negative, whatever the program has written over the counters.
@@ -75,6 +76,8 @@ class Method {
   Nanoseconds tick_cost_{};
   Nanoseconds hidden_tick_cost_{};
   std::vector<Pair> controls_;
+  Nanoseconds time_observed_{};
+  Nanoseconds forced_turns_{};
   Chill chill_;
   bool target_is_wait_ = false;
   bool sees_hot_lock_ = false;

@@ -22,6 +22,7 @@ struct ThreadTotals {
   std::atomic<std::uint64_t> yields;      ///< Calls to `sched_yield`.
   std::atomic<std::uint64_t> untimed_contention;  ///< At locks that it takes too often for each turn to be timed.
   std::atomic<std::uint64_t> outside_waits;       ///< That a clock, a device or an unprofiled peer ended.
+  std::atomic<Nanos> forced_turns;  ///< Spent in waits for an interpreter's lock that ended by interrupting its holder.
 };
 
 /// For a total that only one thread writes.

@@ -106,6 +106,14 @@ TEST(Method, TicksGetFinerOnlyWhileTimeEscapesAmongThreads) {
   EXPECT_EQ(level_after(40, false), 0);
 }
 
+TEST(Method, ThreadsThatAreOftenInterruptedForTheirInterpretersLockGetCoarseFineTicks) {
+  Method method;
+  method.observe_window({.forced_turns = 5ms}, 500, 200us);
+  EXPECT_EQ(method.level(), 0);
+  method.observe_window({.forced_turns = 50ms}, 500, 200us);
+  EXPECT_EQ(method.grain().period, speedup::kLongestFinePeriod);
+}
+
 TEST(Method, YieldingInALoopIsWaitingButNowAndThenIsNot) {
   Method method;
   method.observe_window({.yields = 100}, 100, 200us);

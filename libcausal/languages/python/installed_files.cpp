@@ -20,8 +20,9 @@ std::optional<std::string_view> path_in_library(std::string_view file) {
   }
   for (const std::string_view start : {"/lib/python3", "/lib64/python3"}) {
     const std::size_t at = file.rfind(start);
-    const std::size_t end = at == std::string_view::npos ? at : file.find('/', at + start.size());
-    if (end != std::string_view::npos) return file.substr(end + 1);
+    const std::size_t end =
+        at == std::string_view::npos ? at : file.find_first_not_of(".0123456789", at + start.size());
+    if (end != std::string_view::npos && file[end] == '/') return file.substr(end + 1);
   }
   if (file.starts_with('<') || is_installed_command(file)) return file.substr(file.rfind('/') + 1);
   return std::nullopt;

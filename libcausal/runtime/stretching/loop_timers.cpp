@@ -2,6 +2,7 @@
 
 #include <utility>
 
+#include "libcausal/runtime/enrolment.h"
 #include "libcausal/runtime/sampling/ticks.h"
 
 namespace causal::runtime {
@@ -33,6 +34,19 @@ Nanos stretch_loop_timer(Thread& thread, const LoopTimer& timer) {
   if (!is_target) return 0;
   // The clock does the stretching then, and a sleep that is sped up ends early by it.
   return protocol::times(timer.delay + added, 1 / thread.stretching.clock.experiment().pace.dilation()) - timer.delay;
+}
+
+void note_reading() {
+  Thread* const thread = locals.thread;
+  if (thread != nullptr && !process.settings.virtual_clock)
+    thread->stretching.paused_at_reading = thread->slot->totals.paused.load(kRelaxed);
+}
+
+Nanos paused_since_reading() {
+  Thread* const thread = locals.thread;
+  if (thread == nullptr || !is_experimenting() || stays_idle()) return 0;
+  const std::optional<Nanos> earlier = std::exchange(thread->stretching.paused_at_reading, std::nullopt);
+  return earlier ? std::min(thread->slot->totals.paused.load(kRelaxed) - *earlier, speedup::kLatestTimer) : 0;
 }
 
 int virtual_poll_timeout(int milliseconds) {

@@ -14,4 +14,9 @@ Nanos stretch_loop_timer(Thread& thread, const LoopTimer& timer);
 /// would have had in virtual time, to be stretched like any other.
 int virtual_poll_timeout(int milliseconds);
 
+/// An interpreter turns a sleep into a deadline before it lets go of its lock, which is where a thread takes its pause.
+/// So the pauses since it read the clock are added to the deadline, once.
+void note_reading();
+Nanos paused_since_reading();
+
 }  // namespace causal::runtime

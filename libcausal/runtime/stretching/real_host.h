@@ -1,6 +1,8 @@
 // Joins a real thread to the policy in libcausal/speedup. All functions here need the thread to be marked busy.
 #pragma once
 
+#include <optional>
+
 #include "libcausal/runtime/stretching/call.h"
 #include "libcausal/runtime/stretching/outside_clients.h"
 #include "libcausal/runtime/system.h"
@@ -45,6 +47,7 @@ struct RealHost {
 struct Stretching {
   std::uint64_t script_place;
   Nanos timer_sampled_at;
+  std::optional<Nanos> paused_at_reading;  ///< The total of pauses when an interpreter last read the clock.
   std::uint32_t unsampled_timers;
   Call call;
   bool has_call_stack;  ///< The thread's captured stack is that of `call`.

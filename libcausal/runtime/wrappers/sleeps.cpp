@@ -23,6 +23,11 @@ WRAPPER(int, thrd_sleep, (const timespec* duration, timespec* left)) {
 }
 
 WRAPPER(int, clock_nanosleep, (clockid_t clock, int flags, const timespec* time, timespec* left)) {
+  timespec later;
+  if (interpreter() != nullptr && flags == TIMER_ABSTIME && clock == CLOCK_MONOTONIC) {
+    if (const Nanos paused = paused_since_reading(); paused > 0 && time != nullptr && is_valid(*time))
+      time = &(later = to_timespec(to_nanos(*time) + paused));
+  }
   return around_timed(
       CALL(clock_nanosleep, .kind = WaitKind::kSleep), {time, (flags & TIMER_ABSTIME) != 0, clock},
       [=](const timespec* when) { return real_clock_nanosleep(clock, flags, when, left); }, is_zero);
@@ -69,6 +74,7 @@ namespace {
 WRAPPER(int, clock_gettime, (clockid_t clock, timespec* time)) {
   if (const Interpreter* const running = interpreter();
       running != nullptr && clock == CLOCK_MONOTONIC && is_experimenting() && !stays_idle()) {
+    note_reading();
     if (const LoopTimer timer = running->timer_being_set(__builtin_return_address(0)); timer.delay > 0) {
       const Nanos added = lateness_of(timer, CALL(clock_gettime));
       real_clock_gettime(clock, time);

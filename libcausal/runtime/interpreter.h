@@ -33,7 +33,7 @@ struct alignas(64) Interpreter {
   bool (*adopt)(const link_map& module);
   /// Names the frames too, and returns how many there are. `stack` is the native one, which needs no checks.
   std::size_t (*read_frames)(AddressRange stack, std::span<protocol::ScriptFrame> frames);
-  /// Whether a wait at this condition is one for the right to run.
+  /// Whether a condition is a part of the lock that gives the right to run. `mutex` is null unless it is waited at.
   bool (*is_own_lock)(const void* condition, const void* mutex);
   /// Tells apart the places in the script, for a call on `object`. 0 if that is no time to ask.
   std::uint64_t (*place_at)(const void* object);

@@ -13,6 +13,7 @@ namespace causal::symbols {
 /// A file's DWARF. Opening it reads only the root of each unit.
 class DebugInfo {
  public:
+  DebugInfo() = default;
   /// The files must outlive this, and the supplement may be null. With no DWARF, there are no units.
   DebugInfo(const ElfFile& file, const ElfFile* supplement);
 

@@ -13,6 +13,7 @@ namespace causal::symbols {
 /// A file as libdw has opened it. Inflates the zstd sections, which libdw does only from 0.189, and by choice of build.
 class DwarfFile {
  public:
+  DwarfFile() = default;
   explicit DwarfFile(const ElfFile& file);
 
   /// Null if the file has no DWARF.

@@ -35,6 +35,10 @@ const SymbolTable& Module::symbols() {
 }
 
 DebugInfo& Module::debug_info() {
+  // conda's Python has its debug information, which takes a second to read.
+  if (!debug_info_ && interpreter_ != Interpreter::kNone &&
+      !scope_.contains({.module_path = path_, .is_program = is_program_, .is_interpreter = true}))
+    debug_info_.emplace();
   if (!debug_info_) debug_info_.emplace(uses_debug_file_lines_ ? *debug_file_ : *file_, supplement_.get());
   return *debug_info_;
 }

@@ -31,9 +31,9 @@ def check_kitchen(causal, line_of):
     report = causal.report()
     wait = wait_at(report, "wait_on_tables (kitchen.py)")
     assert wait["kind"] == "gil"
-    assert line_of("python/kitchen.py", "wants the GIL back") in wait["label"]
+    assert line_of("python/kitchen.py", "wants the GIL back") in wait["where"]
     holders = [line_of("python/kitchen.py", text) for text in ("holds the GIL", "calls the library")]
-    assert any(holder in cause["label"] for cause in wait["causes"] for holder in holders)
+    assert any(holder in cause["where"] for cause in wait["causes"] for holder in holders)
 
 
 def test_frames_threads_and_the_gil(causal, python, line_of):

@@ -261,10 +261,12 @@ void begin_call(Thread& thread, const Call& call) {
   // A signal handler makes this call inside another.
   if (stretching.clock.is_in_call()) end_call(thread);
   // The count stands for work done. Polls follow the size of batches instead, and contention rises with any pause.
-  // A sleep hands nothing to anybody.
+  // A sleep hands nothing to anybody, and nor does a turn at an interpreter's lock.
   const bool polls =
       call.spins || call.kind == WaitKind::kSleep || (call.kind == WaitKind::kOther && call.descriptor < 0);
-  if (!polls && !call.is_contention) protocol::add(thread.slot->totals.calls, 1);
+  const Interpreter* const running = interpreter();
+  const bool passes_turn = running != nullptr && running->is_own_lock(call.object, nullptr);
+  if (!polls && !call.is_contention && !passes_turn) protocol::add(thread.slot->totals.calls, 1);
   if (call.is_contention && stretching.cheap_calls.is_barred())
     protocol::add(thread.slot->totals.untimed_contention, 1);
   stretching.call = call;

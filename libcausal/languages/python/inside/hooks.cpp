@@ -84,13 +84,6 @@ std::size_t read_own_frames(AddressRange stack, std::span<protocol::ScriptFrame>
   return named;
 }
 
-bool is_gil(const void* condition, const void* mutex) {
-  if (mutex != static_cast<const pthread_cond_t*>(condition) + 1) return false;
-  const std::uint64_t thread = own_thread();
-  CheckedMemory memory;
-  return thread != 0 && is_part_of_gil(gil_of(memory, build, thread), reinterpret_cast<std::uintptr_t>(condition));
-}
-
 /// That of the main interpreter lies in a module's variable, so it needs no checks. 0 until it is known.
 std::uint64_t find_main_gil(std::uint64_t thread) {
   if (const std::uint64_t known = main_gil.load(std::memory_order_relaxed)) return known;
@@ -98,6 +91,16 @@ std::uint64_t find_main_gil(std::uint64_t thread) {
   const std::uint64_t gil = gil_of(memory, build, thread);
   dl_find_object owner;
   return _dl_find_object(reinterpret_cast<void*>(gil), &owner) == 0 ? main_gil = gil : 0;
+}
+
+bool is_gil(const void* condition, const void* mutex) {
+  if (is_part_of_gil(main_gil.load(std::memory_order_relaxed), reinterpret_cast<std::uintptr_t>(condition)))
+    return true;
+  if (mutex != static_cast<const pthread_cond_t*>(condition) + 1) return false;
+  const std::uint64_t thread = own_thread();
+  if (thread != 0) find_main_gil(thread);
+  CheckedMemory memory;
+  return thread != 0 && is_part_of_gil(gil_of(memory, build, thread), reinterpret_cast<std::uintptr_t>(condition));
 }
 
 /// The calling thread's state if nobody else can be running Python, and otherwise 0.

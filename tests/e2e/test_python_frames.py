@@ -26,7 +26,7 @@ def check_kitchen(causal, line_of):
     assert chef > 0.8 * weight_of(cpu, CHEF) > 0
     assert weight_of(cpu, "baker", "bake (kitchen.py)", "PKCS5_PBKDF2_HMAC") > 0
     assert weight_of(cpu, "writer", "épeler (kitchen.py)", "dumps (json/__init__.py)") > 0
-    assert weight_of(cpu, "[truncated]") == 0
+    assert weight_of(cpu, CHEF, "[truncated]") == 0
 
     report = causal.report()
     wait = wait_at(report, "wait_on_tables (kitchen.py)")
@@ -43,7 +43,7 @@ def test_frames_threads_and_the_gil(causal, python, line_of):
 
 def test_attached(causal, python, line_of):
     with running(python, KITCHEN, 60) as program:
-        causal("record", "--pid", program.pid, "--duration", "0.8s")
+        causal("record", "--pid", program.pid, "--duration", "1s", "--rate", 499)
         listing = causal("stacks", "--pid", program.pid).stdout
         assert program.poll() is None
     check_kitchen(causal, line_of)

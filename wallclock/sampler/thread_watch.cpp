@@ -24,9 +24,13 @@ ThreadWatch::ThreadWatch(const WatchedThread& thread, Shared& shared)
       seen_at_(thread.metered.since),
       changed_at_(seen_at_),
       settled_at_(seen_at_) {
-  if (thread.slot == nullptr) {
-    cpu_.emplace(thread.metered.pid, thread.metered.tid, meter_.schedule().cpu, timeline_, shared.cpu);
-  }
+  if (thread.slot != nullptr) return;
+  const int pid = thread.metered.pid;
+  const int tid = thread.metered.tid;
+  cpu_.emplace(pid, tid, meter_.schedule().cpu, timeline_, shared.cpu);
+  std::string& name = shared.profile.threads[thread.id].name;
+  kernel_name_ = name;
+  name = script_name_.choose(shared.cpu.unwinder.interpreter_in(pid, tid), pid, tid, kernel_name_);
 }
 
 void ThreadWatch::rebind(ThreadId id, protocol::ThreadSlot* slot) {

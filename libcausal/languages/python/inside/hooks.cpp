@@ -72,18 +72,6 @@ std::optional<Function> function_of(Memory auto& memory, std::uint64_t object, s
   return function;
 }
 
-std::size_t read_own_frames(AddressRange stack, std::span<protocol::ScriptFrame> frames) {
-  const std::uint64_t thread = own_thread();
-  if (thread == 0) return 0;
-  CheckedMemory memory(stack);
-  std::size_t named = 0;
-  for (const protocol::ScriptFrame frame : frames.first(read_frames(memory, build.layout, thread, frames))) {
-    if (const std::optional<Function> function = function_of(memory, frame.code, frame.instruction))
-      frames[named++] = {address_of(function->number, frame.instruction), 0, frame.anchor};
-  }
-  return named;
-}
-
 /// That of the main interpreter lies in a module's variable, so it needs no checks. 0 until it is known.
 std::uint64_t find_main_gil(std::uint64_t thread) {
   if (const std::uint64_t known = main_gil.load(std::memory_order_relaxed)) return known;
@@ -113,6 +101,18 @@ std::uint64_t own_thread_with_gil(const void* signalled = nullptr) {
                         reinterpret_cast<std::uintptr_t>(signalled) == gil + offset::kGilCondition;
   std::atomic_thread_fence(std::memory_order_acquire);
   return is_taken && value_at(sound, gil + offset::kGilHolder) == thread ? thread : 0;
+}
+
+std::size_t read_own_frames(AddressRange stack, std::span<protocol::ScriptFrame> frames) {
+  const std::uint64_t thread = own_thread();
+  if (thread == 0) return 0;
+  CheckedMemory memory(stack, own_thread_with_gil() != 0);
+  std::size_t named = 0;
+  for (const protocol::ScriptFrame frame : frames.first(read_frames(memory, build.layout, thread, frames))) {
+    if (const std::optional<Function> function = function_of(memory, frame.code, frame.instruction))
+      frames[named++] = {address_of(function->number, frame.instruction), 0, frame.anchor};
+  }
+  return named;
 }
 
 /// All of a script's calls come from the same few places in the interpreter. Its own place is noted as it lets go of

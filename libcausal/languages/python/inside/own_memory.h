@@ -20,24 +20,25 @@ struct SoundMemory {
 /// For a thread that may be anywhere. Each page is tried through the kernel first.
 class CheckedMemory {
  public:
-  explicit CheckedMemory(AddressRange live_stack = {}) : live_stack_(live_stack) {}
+  explicit CheckedMemory(AddressRange live_stack = {}, bool has_gil = false)
+      : live_stack_(live_stack), has_gil_(has_gil) {}
 
   bool read(std::uint64_t address, void* bytes, std::size_t size) {
-    const std::uint64_t page_size = runtime::process.page_size;
+    // No page is smaller.
+    constexpr std::uint64_t kPage = 4096;
     if (address + size < address) return false;
-    for (std::uint64_t page = address / page_size; !is_on_stack(address, size) && page * page_size < address + size;
-         ++page) {
+    for (std::uint64_t page = address / kPage; !is_on_stack(address, size) && page * kPage < address + size; ++page) {
       std::uint64_t& tried = tried_pages_[page % std::size(tried_pages_)];
-      if (page == 0 || (tried != page && !runtime::is_readable(page * page_size))) return false;
+      if (page == 0 || (tried != page && !runtime::is_readable(page * kPage))) return false;
       tried = page;
     }
     return SoundMemory::read(address, bytes, size);
   }
 
   /// As the interpreter ends, it unmaps the frames of daemon threads that are still running. A page that has just been
-  /// tried may then be gone, so the kernel does the copying, unless a sandbox forbids that.
+  /// tried may then be gone, so the kernel does the copying, unless a sandbox forbids that. Ending takes the GIL.
   bool frame_word(std::uint64_t address, std::uint64_t& word) {
-    if (is_on_stack(address, sizeof word)) return SoundMemory::frame_word(address, word);
+    if (has_gil_ || is_on_stack(address, sizeof word)) return read(address, &word, sizeof word);
     return windows_.word_at(address, word, [this](std::uint64_t begin, void* bytes, std::size_t size) {
       const iovec into{bytes, size};
       const iovec from{reinterpret_cast<void*>(begin), size};
@@ -52,6 +53,7 @@ class CheckedMemory {
   }
 
   AddressRange live_stack_;
+  bool has_gil_;
   std::uint64_t tried_pages_[32] = {};
   FrameWindows windows_;
 };

@@ -14,6 +14,7 @@ def main() -> int:
     args = parser.parse_args()
     benchmarks: dict[str, list[Word]] = {
         "accuracy.py": [],
+        "page.py": [],
         "verify.py": [],
         "record_accuracy.py": ["--deny-perf"],
         "run_cost.py": [],

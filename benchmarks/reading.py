@@ -110,7 +110,7 @@ def main() -> None:
         folder = Path(name)
         program = folder / "load"
         source = ROOT / "benchmarks/programs/reading_load.cpp"
-        subprocess.run(["c++", "-O2", "-g", "-fno-omit-frame-pointer", "-pthread", source, "-o", program], check=True)
+        subprocess.run(["c++", "-std=c++20", "-O2", "-g", "-fno-omit-frame-pointer", source, "-o", program], check=True)
         print("| what | causal | perf and the Perl scripts | ratio |\n|---|---|---|---|")
         if args.only != "fold":
             compare_flame_graphs(args, program, folder)

@@ -1,4 +1,4 @@
-// Two threads that sort and fill maps at the end of 64 call paths, for as many seconds as the argument says.
+// reading_load [SECONDS [THREADS]]: two threads, or that many, sort and fill maps at the end of 64 call paths.
 #include <algorithm>
 #include <chrono>
 #include <cstdlib>
@@ -35,7 +35,7 @@ int main(int argc, char** argv) {
   const auto work = [end] {
     for (unsigned round = 0; std::chrono::steady_clock::now() < end; ++round) descend<0>(12, round % 64);
   };
-  std::thread other(work);
+  std::vector<std::jthread> others(argc > 2 ? std::atoi(argv[2]) - 1 : 1);
+  for (std::jthread& other : others) other = std::jthread(work);
   work();
-  other.join();
 }

@@ -9,15 +9,20 @@
 #include "report/html/code_tables.h"
 #include "report/html/track_events.h"
 #include "report/json/fields.h"
+#include "libcausal/profile/process_names.h"
+#include "report/findings/thread_groups.h"
+#include "libcausal/base/text.h"
 
 namespace causal::report {
 namespace {
 
 // A row takes about 9 bytes of the page, so these keep it under 10 MB however long the run.
-constexpr std::size_t kMostEvents = 500'000;
+constexpr std::size_t kMostEvents = 400'000;
+constexpr std::size_t kMostPathEvents = 100'000;
 constexpr std::size_t kMostWakes = 100'000;
 constexpr std::size_t kMostSlowRequests = 2'000;
 constexpr std::int64_t kMostProgressSteps = 10'000;
+constexpr std::size_t kLongestCommand = 400;
 
 /// A script counts exactly up to here.
 constexpr double kMostSteps = 0x1p50;
@@ -122,6 +127,16 @@ void pack_samples(const Profile& profile, const EventPacker& packer, PackedTable
   packer.pack("events", events);
 }
 
+void pack_path(const Profile& profile, const EventPacker& packer) {
+  std::vector<TrackEvent> events;
+  for (const Sample& sample : profile.critical) {
+    if (sample.weight > 0) events.push_back(packer.event_of(sample, false));
+  }
+  sort_by_track(events);
+  coarsen(events, kMostPathEvents);
+  packer.pack("path", events);
+}
+
 /// Leaves the first `most` by `rank`, in no order.
 template <class Row>
 void keep_first(std::vector<Row>& rows, std::size_t most, const auto& rank) {
@@ -133,10 +148,10 @@ void keep_first(std::vector<Row>& rows, std::size_t most, const auto& rank) {
 void pack_wakes(const Profile& profile, Doings& doings, PackedTables& tables) {
   using Row = const Wake&;
   std::vector<Wake> wakes = profile.wakes;
+  std::erase_if(wakes, [](Row wake) { return wake.release == Release::kExit; });
   keep_first(wakes, kMostWakes,
              [](Row wake) { return std::pair(wake.release != Release::kCreator, wake.began - wake.ended); });
   std::ranges::sort(wakes, {}, [](Row wake) { return std::pair(wake.thread, wake.began); });
-  tables.json()["hasEveryWake"] = wakes.size() == profile.wakes.size();
   tables.add_column(
       "wakes", "thread", wakes, [](Row wake) { return wake.thread; }, kDifferences);
   tables.add_column(
@@ -189,10 +204,19 @@ void pack_progress(const Profile& profile, PackedTables& tables) {
 }
 
 boost::json::array threads_json(const Profile& profile) {
+  const std::vector<std::string> labels = thread_labels(profile);
+  const std::vector<std::string> groups = thread_groups(profile);
+  const std::vector<std::string> processes = process_names(profile);
   boost::json::array threads;
-  for (const Thread& thread : profile.threads) {
-    threads.emplace_back(
-        boost::json::object{{"name", json_text(thread.name)}, {"label", json_text(thread.name)}, {"root", json_text(thread.name)}, {"process", json_text(thread.name)}, {"pid", thread.pid}, {"tid", thread.tid}});
+  for (ThreadId id = 0; id < profile.threads.size(); ++id) {
+    const Thread& thread = profile.threads[id];
+    threads.emplace_back(boost::json::object{{"name", json_text(thread.name)},
+                                             {"label", json_text(labels[id])},
+                                             {"root", json_text(groups[id])},
+                                             {"process", json_text(processes[id])},
+                                             {"command", json_text(abridged(command_line(profile, id), kLongestCommand))},
+                                             {"pid", thread.pid},
+                                             {"tid", thread.tid}});
   }
   return threads;
 }
@@ -217,7 +241,7 @@ void pack_explorer_data(const Profile& profile, PackedTables& tables) {
   Doings doings(profile);
   const EventPacker packer(profile, doings, tables);
   pack_samples(profile, packer, tables);
-  packer.pack("path", {});
+  pack_path(profile, packer);
   pack_wakes(profile, doings, tables);
   pack_slow_requests(profile, tables);
   pack_progress(profile, tables);

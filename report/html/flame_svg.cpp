@@ -6,6 +6,7 @@
 
 #include "libcausal/base/figures.h"
 #include "libcausal/base/text.h"
+#include "report/html/labels.h"
 #include "report/html/markup.h"
 
 namespace causal::report {
@@ -80,7 +81,6 @@ std::string_view flame_shades() {
 std::string_view names_script() {
   return
 #include "assets/names.js.inc"
-#include "report/html/labels.h"
       ;
 }
 

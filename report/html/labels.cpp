@@ -16,13 +16,21 @@ std::size_t operator_length(std::string_view text) {
   return std::min(text.find_first_not_of("<>=-", kOperator.size()), text.size());
 }
 
+/// The length of a name such as Python's `<module>` and `<lambda>` or Java's `<init>` at the start of `text`.
+std::size_t pseudonym_length(std::string_view text) {
+  const std::size_t end = text.find_first_not_of("abcdefghijklmnopqrstuvwxyz", 1);
+  const bool is_closed = text.starts_with('<') && end != std::string_view::npos && text[end] == '>';
+  return is_closed && !text.substr(end + 1).starts_with(':') ? end + 1 : 0;
+}
+
 /// Keeps the receiver of a Go method, as in `http.(*Server).Serve`, and the type of Rust's `<T as Trait>::f`.
 std::string without_arguments(std::string_view function) {
   std::string name;
   int depth = 0;
   for (std::size_t index = 0; index < function.size(); ++index) {
     const std::string_view rest = function.substr(index);
-    if (const std::size_t length = operator_length(rest); length > 0) {
+    const bool starts_name = index == 0 || function[index - 1] == '.';
+    if (const std::size_t length = operator_length(rest) + (starts_name ? pseudonym_length(rest) : 0); length > 0) {
       if (depth == 0) name += rest.substr(0, length);
       index += length - 1;
     } else if (rest[0] == '(' || rest[0] == '<') {
@@ -46,7 +54,7 @@ std::string without_arguments(std::string_view function) {
 
 /// A lambda, a call operator or a number says nothing without the scope before it.
 bool stands_alone(std::string_view part) {
-  return !part.empty() && !part.starts_with("operator()") && !part.starts_with('{') && !part.starts_with(':') &&
+  return !part.empty() && !part.starts_with("operator()") && !part.starts_with('{') && !part.starts_with(':') && !part.starts_with('<') &&
          (part[0] < '0' || part[0] > '9');
 }
 

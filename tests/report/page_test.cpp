@@ -27,6 +27,9 @@ TEST(Labels, LoseTheirArgumentsThenTheirScopes) {
   EXPECT_THAT(shorter_names("net/http.(*Server).Serve"), ElementsAre("net/http.*Server.Serve", "*Server.Serve", "Serve"));
   EXPECT_THAT(shorter_names("java.util.HashMap.get"), ElementsAre("HashMap.get", "get"));
   EXPECT_THAT(shorter_names("parse (service.py)"), ElementsAre("parse"));
+  EXPECT_THAT(shorter_names("<module> (service.py)"), ElementsAre("<module>"));
+  EXPECT_THAT(shorter_names("Shop.sort.<locals>.<lambda> (service.py)"), ElementsAre("Shop.sort.<locals>.<lambda>", "sort.<locals>.<lambda>"));
+  EXPECT_THAT(shorter_names("app.Order.<init>"), ElementsAre("Order.<init>"));
   for (const char* name : {"main", "libz.so.1+0x4970", "cc1 parser.c", "[truncated]", "broken<(", "", "python3.11"})
     EXPECT_THAT(shorter_names(name), IsEmpty()) << name;
 }

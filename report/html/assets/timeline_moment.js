@@ -1,6 +1,7 @@
 // One moment of one thread: what it was doing, and if it was waiting, what ended that.
 
-const [UNKNOWN, WAKER, CREATOR, OUTSIDE] = [0, 1, 2, 3];
+/** As `Release` in samples.h. */
+const [UNKNOWN, WAKER, CREATOR, OUTSIDE, COLLISION] = [0, 1, 2, 3, 4];
 /** A sample that is further from a wake says little of what the waker was doing. */
 const NEAR_SAMPLE = 5000;
 
@@ -56,7 +57,7 @@ function describeMoment(model, [thread, time, isWaking]) {
   const wake = isWaking ? -1 : bestRow(wakes, thread, (row) => wakes.begin[row] <= time && time <= wakes.end[row]);
   if (wake >= 0) {
     const release = wakes.release[wake];
-    const by = (release === WAKER || release === CREATOR) && [wakes.waker[wake], wakes.released[wake], 1];
+    const by = [WAKER, CREATOR, COLLISION].includes(release) && [wakes.waker[wake], wakes.released[wake], 1];
     const near = by ? sampleNear(model, by[0], by[1]) : -1;
     if (release !== UNKNOWN || eventIn(events, thread, time - 1, time + 1) < 0) {
       return {doing: wakes.doing[wake], begin: wakes.begin[wake], end: wakes.released[wake], queued: wakes.queued[wake], isExact: true,

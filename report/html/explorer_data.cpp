@@ -3,15 +3,15 @@
 #include <algorithm>
 #include <cmath>
 
+#include "libcausal/base/text.h"
 #include "libcausal/profile/limits.h"
+#include "libcausal/profile/process_names.h"
 #include "libcausal/profile/view.h"
+#include "report/findings/thread_groups.h"
 #include "report/findings/wait_graph.h"
 #include "report/html/code_tables.h"
 #include "report/html/track_events.h"
 #include "report/json/fields.h"
-#include "libcausal/profile/process_names.h"
-#include "report/findings/thread_groups.h"
-#include "libcausal/base/text.h"
 
 namespace causal::report {
 namespace {
@@ -210,13 +210,14 @@ boost::json::array threads_json(const Profile& profile) {
   boost::json::array threads;
   for (ThreadId id = 0; id < profile.threads.size(); ++id) {
     const Thread& thread = profile.threads[id];
-    threads.emplace_back(boost::json::object{{"name", json_text(thread.name)},
-                                             {"label", json_text(labels[id])},
-                                             {"root", json_text(groups[id])},
-                                             {"process", json_text(processes[id])},
-                                             {"command", json_text(abridged(command_line(profile, id), kLongestCommand))},
-                                             {"pid", thread.pid},
-                                             {"tid", thread.tid}});
+    threads.emplace_back(
+        boost::json::object{{"name", json_text(thread.name)},
+                            {"label", json_text(labels[id])},
+                            {"root", json_text(groups[id])},
+                            {"process", json_text(processes[id])},
+                            {"command", json_text(abridged(command_line(profile, id), kLongestCommand))},
+                            {"pid", thread.pid},
+                            {"tid", thread.tid}});
   }
   return threads;
 }

@@ -54,8 +54,8 @@ std::string without_arguments(std::string_view function) {
 
 /// A lambda, a call operator or a number says nothing without the scope before it.
 bool stands_alone(std::string_view part) {
-  return !part.empty() && !part.starts_with("operator()") && !part.starts_with('{') && !part.starts_with(':') && !part.starts_with('<') &&
-         (part[0] < '0' || part[0] > '9');
+  return !part.empty() && !part.starts_with("operator()") && !part.starts_with('{') && !part.starts_with(':') &&
+         !part.starts_with('<') && (part[0] < '0' || part[0] > '9');
 }
 
 /// Where the name would start without its first scope, without two, and so on. Dots part scopes in Java and Go, but

@@ -21,14 +21,19 @@ TEST(Labels, LoseTheirArgumentsThenTheirScopes) {
   EXPECT_THAT(shorter_names("void std::vector<int, std::allocator<int> >::grow<int>(int&&)"),
               ElementsAre("void std::vector::grow", "vector::grow", "grow"));
   EXPECT_THAT(shorter_names("(anonymous namespace)::fetch(int)"), ElementsAre("fetch"));
-  EXPECT_THAT(shorter_names("a::Queue<T>::operator<<(T)"), ElementsAre("a::Queue::operator<<", "Queue::operator<<", "operator<<"));
-  EXPECT_EQ(shorter_names("a::run() const::{lambda(int)#1}::operator()(int) const").back(), "run::{lambda#1}::operator()");
-  EXPECT_THAT(shorter_names("<app::Log as core::fmt::Write>::flush"), ElementsAre("app::Log::flush", "Log::flush", "flush"));
-  EXPECT_THAT(shorter_names("net/http.(*Server).Serve"), ElementsAre("net/http.*Server.Serve", "*Server.Serve", "Serve"));
+  EXPECT_THAT(shorter_names("a::Queue<T>::operator<<(T)"),
+              ElementsAre("a::Queue::operator<<", "Queue::operator<<", "operator<<"));
+  EXPECT_EQ(shorter_names("a::run() const::{lambda(int)#1}::operator()(int) const").back(),
+            "run::{lambda#1}::operator()");
+  EXPECT_THAT(shorter_names("<app::Log as core::fmt::Write>::flush"),
+              ElementsAre("app::Log::flush", "Log::flush", "flush"));
+  EXPECT_THAT(shorter_names("net/http.(*Server).Serve"),
+              ElementsAre("net/http.*Server.Serve", "*Server.Serve", "Serve"));
   EXPECT_THAT(shorter_names("java.util.HashMap.get"), ElementsAre("HashMap.get", "get"));
   EXPECT_THAT(shorter_names("parse (service.py)"), ElementsAre("parse"));
   EXPECT_THAT(shorter_names("<module> (service.py)"), ElementsAre("<module>"));
-  EXPECT_THAT(shorter_names("Shop.sort.<locals>.<lambda> (service.py)"), ElementsAre("Shop.sort.<locals>.<lambda>", "sort.<locals>.<lambda>"));
+  EXPECT_THAT(shorter_names("Shop.sort.<locals>.<lambda> (service.py)"),
+              ElementsAre("Shop.sort.<locals>.<lambda>", "sort.<locals>.<lambda>"));
   EXPECT_THAT(shorter_names("app.Order.<init>"), ElementsAre("Order.<init>"));
   for (const char* name : {"main", "libz.so.1+0x4970", "cc1 parser.c", "[truncated]", "broken<(", "", "python3.11"})
     EXPECT_THAT(shorter_names(name), IsEmpty()) << name;
@@ -41,7 +46,11 @@ TEST(Labels, KeepAsMuchAsFits) {
 }
 
 TrackEvent event_at(Nanoseconds begin, Nanoseconds end, Activity activity, std::uint32_t doing = 1) {
-  return {.activity = activity, .doing = doing, .begin = begin, .end = end, .weight = static_cast<double>((end - begin).count())};
+  return {.activity = activity,
+          .doing = doing,
+          .begin = begin,
+          .end = end,
+          .weight = static_cast<double>((end - begin).count())};
 }
 
 TEST(TrackEvents, TimeInTheQueueGoesWhereTheThreadDidNothingElse) {
@@ -68,7 +77,8 @@ TEST(TrackEvents, KeepTheirSumsAndTheirLongWaitsHoweverFewAreLeft) {
   for (int count = 0; count < 20'000; ++count) {
     const Nanoseconds begin(random() % 4'000'000'000);
     const auto activity = static_cast<Activity>(random() % 4);
-    events.push_back(event_at(begin, begin + Nanoseconds(random() % 400'000), activity, static_cast<std::uint32_t>(activity)));
+    events.push_back(
+        event_at(begin, begin + Nanoseconds(random() % 400'000), activity, static_cast<std::uint32_t>(activity)));
     events.back().thread = 1 + random() % 3;
   }
   const auto sums = [&] {
@@ -85,7 +95,8 @@ TEST(TrackEvents, KeepTheirSumsAndTheirLongWaitsHoweverFewAreLeft) {
   EXPECT_LE(events.size(), 500);
   EXPECT_EQ(sums(), before);
   EXPECT_EQ(events[0].end, 9s);
-  EXPECT_TRUE(std::ranges::is_sorted(events, {}, [](const TrackEvent& one) { return std::pair(one.thread, one.begin); }));
+  EXPECT_TRUE(
+      std::ranges::is_sorted(events, {}, [](const TrackEvent& one) { return std::pair(one.thread, one.begin); }));
   coarsen(events, 1);
   EXPECT_EQ(events.size(), before.size());
 }

@@ -186,11 +186,23 @@ void pack_slow_requests(const Profile& profile, PackedTables& tables) {
   tables.add_column("requests", "endThread", slow, [](Row request) { return request.end_thread; });
 }
 
+/// Counters are read some ten times a second. Where every visit is a stored request, that tells the very moment.
+std::vector<Progress> finest_progress(const Profile& profile) {
+  std::vector<std::uint64_t> untimed(profile.points.size());
+  for (const Progress& progress : profile.progress) untimed[progress.point] += progress.visits;
+  for (const Request& request : profile.requests) --untimed[request.point];
+  std::vector<Progress> finest = profile.progress;
+  std::erase_if(finest, [&](const Progress& progress) { return progress.visits == 0 || untimed[progress.point] == 0; });
+  for (const Request& request : profile.requests) {
+    if (untimed[request.point] == 0) finest.push_back({request.point, request.end, 1});
+  }
+  return finest;
+}
+
 void pack_progress(const Profile& profile, PackedTables& tables) {
   const Nanoseconds step = profile.elapsed / kMostProgressSteps + Nanoseconds(1);
   std::map<std::pair<PointId, std::int64_t>, Progress> steps;
-  for (const Progress& progress : profile.progress) {
-    if (progress.visits == 0) continue;
+  for (const Progress& progress : finest_progress(profile)) {
     Progress& sum = steps[{progress.point, progress.time / step}];
     sum = {progress.point, std::max(sum.time, progress.time), sum.visits + progress.visits};
   }

@@ -97,14 +97,10 @@ class KernelNames {
   std::set<std::string_view> user_;
 };
 
-/// assets/explorer_flame.js colours the page's frames by the same rule.
+/// By what most of its time was. assets/explorer_flame.js colours the page's frames by the same rule.
 std::string frame_family(const StateWeights& weights, View view) {
-  const double most = sum_of(weights) * 2 / 3;
-  if (view == View::kAlloc) return "green";
-  if (weights[kRunning] >= most) return "warm";
-  if (weights[kQueued] >= most) return "queued";
-  if (weights[kIdle] >= most) return "idle";
-  return weights[kBlocked] + weights[kIdle] >= most ? "cool" : "mixed";
+  constexpr std::array kFamilies{"warm", "queued", "cool", "idle"};
+  return view == View::kAlloc ? "green" : kFamilies.at(std::ranges::max_element(weights) - weights.begin());
 }
 
 /// A function has the same shade in every graph.
@@ -127,7 +123,7 @@ std::string states_text(const StateWeights& weights) {
 
 std::string flame_subtitle(const StateStacks& stacks, bool has_waits, bool reverse) {
   std::string text = weight_text(stacks.view.total, stacks.view.unit) + " in all. ";
-  if (has_waits) text += "Orange runs, blue is blocked, yellow waits for a core, grey is mixed. ";
+  if (has_waits) text += "Orange mostly runs, blue is blocked, yellow waits for a core. ";
   if (stacks.folded > 0) text += "[idle] folds " + weight_text(stacks.folded, stacks.view.unit) + " away. ";
   if (reverse) text += "Innermost functions first, then their callers. ";
   return text + (has_waits ? "Click a frame to zoom." : "Click a frame to zoom, or use the arrow keys and Enter.");

@@ -60,6 +60,7 @@ function viewOptions(model, view, measures, sums) {
     Boolean(view.isTree) && checkbox('inverted', 'Inverted'),
     Boolean(view.isTree) && model.threads.some((thread) => thread.rootId >= 0) && checkbox('merged', 'Merge threads'),
     sums.idle > 0 && checkbox('idle', `Idle waits (${weight(sums.idle)})`),
+    view.key !== 'flame' && Boolean(sums.measure.hasWaits) && stateLegend(tallyOf(sums.stacks).states),
     html('output', {id: 'total', class: 'note'},
         state.search ? `Matched: ${shareText(sums.matched, sums.total)} of ${weight(sums.total)}` : `${weight(sums.total)} in all`),
   ];

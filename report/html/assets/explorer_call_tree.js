@@ -2,6 +2,8 @@
 
 const FIRST_CHILDREN = 30;
 const DEEPEST_OPENED = 24;
+/** Where the reader has not opened a row, callees with less of the whole are left under "more". */
+const LEAST_OPENED_SHARE = 0.01;
 
 class CallTreeView {
   element = html('div', {id: 'call-tree', tabindex: 0, role: 'group', 'aria-label': 'Call tree: arrows move and open, Enter shows the source'});
@@ -29,12 +31,13 @@ class CallTreeView {
       return [...children.slice(0, shown).map((node, index) =>
         ({node, parent, key: `${parent.key}/${node.id}`, isHeaviest: parent.isHeaviest && index === 0})), ...more].reverse();
     };
+    const notable = ({children}) => clamp(children.filter((child) => child.weight >= LEAST_OPENED_SHARE * tree.root.weight).length, 1, FIRST_CHILDREN);
     const top = {node: tree.root, key: tree.isInverted ? 'up' : 'down', isHeaviest: !tree.isInverted, isTop: true};
-    for (const waiting = childRows(top, this.opened.get(top.key) ?? FIRST_CHILDREN); waiting.length > 0;) {
+    for (const waiting = childRows(top, this.opened.get(top.key) ?? Math.max(notable(tree.root), tree.isInverted ? FIRST_CHILDREN : 5)); waiting.length > 0;) {
       const row = waiting.pop();
       rows.push(row);
       if (!row.node) continue;
-      const wanted = this.opened.get(row.key) ?? (row.isHeaviest && row.node.depth < DEEPEST_OPENED ? FIRST_CHILDREN : 0);
+      const wanted = this.opened.get(row.key) ?? (row.isHeaviest && row.node.depth < DEEPEST_OPENED ? notable(row.node) : 0);
       row.shown = Math.min(wanted, row.node.children.length);
       if (row.shown > 0) waiting.push(...childRows(row, row.shown));
     }
@@ -43,7 +46,7 @@ class CallTreeView {
 
   toggle(row) {
     if (row.node) this.opened.set(row.key, row.shown > 0 ? 0 : FIRST_CHILDREN);
-    else this.opened.set(row.parent.key, 4 * (row.parent.node.children.length - row.hidden));
+    else this.opened.set(row.parent.key, Math.max(FIRST_CHILDREN, 4 * (row.parent.node.children.length - row.hidden)));
     this.draw(this.sums);
   }
 
@@ -62,7 +65,7 @@ class CallTreeView {
     const attributes = {id: `call-${index}`, class: row === this.current && 'current', 'aria-level': row.parent.node.depth + 1};
     if (!node) {
       return html('tr', {...attributes, onclick: () => this.toggle(row)}, html('td', {colspan: 4}),
-          html('td', indent, html('span', {class: 'twist'}, '…'), `${row.hidden} more`));
+          html('td', {...indent, class: 'call rest'}, html('span', {class: 'twist'}, '…'), `${row.hidden} more`));
     }
     const canOpen = node.children.length > 0;
     const toggle = (event) => {
@@ -83,7 +86,7 @@ class CallTreeView {
     this.sums = sums;
     this.rows = this.listRows(this.tree);
     this.current = this.rows.find((row) => row.key === this.currentKey);
-    const rows = table('calls', ['>Total', '', '>Self', '', state.inverted ? 'Function, then its callers' : 'Function, then what it calls',
+    const rows = table('calls', ['>Total', `>${amountHeading(this.model, sums)}`, '>Self', '', state.inverted ? 'Function, then its callers' : 'Function, then what it calls',
       ...sourceHeadings(this.model)], this.rows.map((row, index) => this.rowElement(row, index)));
     rows.firstChild.setAttribute('role', 'treegrid');
     this.element.replaceChildren(rows);

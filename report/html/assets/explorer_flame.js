@@ -1,24 +1,41 @@
 // The page's flame graph. Frames of one colour are one path, since thousands of elements would be slow to redraw.
 
-const FLAME_ROW = 18;
+const FLAME_ROW = 20;
 const FLAME_LETTER = 7.3;
 const NARROWEST_FRAME = 1;
 /** Deeper frames come into view by zooming. */
 const MOST_FLAME_ROWS = 200;
 
-/** The same rule as in flame_graph.cpp. */
-function frameFamily({states, weight}, measure) {
-  const most = weight * 2 / 3;
-  if (measure === MEASURE.alloc) return 'green';
-  if (states[RUNNING] >= most) return 'warm';
-  if (states[QUEUED] >= most) return 'queued';
-  if (states[IDLE] >= most) return 'idle';
-  return states[BLOCKED] + states[IDLE] >= most ? 'cool' : 'mixed';
+/** A frame has a strip of its states along its foot if the largest has less of it than this. */
+const PURE_SHARE = 0.9;
+const STRIP_HEIGHT = 3;
+const STATE_FAMILIES = ['warm', 'queued', 'cool', 'idle'];
+
+/** By what most of its time was, as in flame_graph.cpp. */
+const frameFamily = ({states}, measure) => (measure === MEASURE.alloc ? 'green' : STATE_FAMILIES[states.indexOf(Math.max(...states))]);
+
+const boxOutline = (x, y, width, height) => `M${x.toFixed(1)} ${y}h${width.toFixed(1)}v${height}h-${width.toFixed(1)}z`;
+const drawnWidth = ({width}) => (width > 3 ? width - 1 : width);
+
+/** One path for each state. */
+function stateStrips(boxes) {
+  const outlines = STATE_NAMES.map(() => '');
+  for (const box of boxes) {
+    const {states, weight} = box.node;
+    if (box.width < 8 || Math.max(...states) >= PURE_SHARE * weight) continue;
+    let x = box.left;
+    states.forEach((part, index) => {
+      const width = drawnWidth(box) * part / weight;
+      if (part > 0) outlines[index] += boxOutline(x, (box.row + 1) * FLAME_ROW - 1 - STRIP_HEIGHT, width, STRIP_HEIGHT);
+      x += width;
+    });
+  }
+  return outlines.map((outline, index) => outline !== '' && svg('path', {class: `strip ${STATE_FAMILIES[index]}`, d: outline}));
 }
 
 const FLAME_LEGEND = [
   ['warm', 'running'], ['kernel', 'in the kernel'], ['queued', 'waiting for a core'], ['cool', 'blocked'], ['idle', 'idle'],
-  ['mixed', 'a mix'], ['match', 'matches the search'],
+  ['match', 'matches the search'],
 ];
 
 const byName = (a, b) => (a.function.name < b.function.name ? -1 : 1);
@@ -114,16 +131,18 @@ class FlameView {
       const style = this.styleOf(box) + (box.isCaller ? ' caller' : '');
       if (!groups.has(style)) groups.set(style, {outline: '', labels: []});
       const group = groups.get(style);
-      const [x, y, width] = [box.left.toFixed(1), box.row * FLAME_ROW, (box.width > 3 ? box.width - 1 : box.width).toFixed(1)];
-      group.outline += `M${x} ${y}h${width}v${FLAME_ROW - 1}h-${width}z`;
+      const y = box.row * FLAME_ROW;
+      group.outline += boxOutline(box.left, y, drawnWidth(box), FLAME_ROW - 1);
       const label = fittingName(box.node.function?.names ?? ['all'], (box.width - 6) / FLAME_LETTER);
       if (label) group.labels.push(svg('text', {x: box.left + 3, y: y + 13}, label));
     }
-    this.graph.replaceChildren(...[...groups].map(([style, {outline, labels}]) => svg('g', {class: style}, svg('path', {d: outline}), labels)));
+    const strips = stateStrips(this.boxes).filter(Boolean);
+    this.graph.replaceChildren(...[...groups].map(([style, {outline, labels}]) => svg('g', {class: style}, svg('path', {d: outline}), labels)), ...strips);
     fill(this.graph, {width: this.width, height: (this.boxes.at(-1).row + 1) * FLAME_ROW}, []);
-    const styles = new Set([...groups.keys()].flatMap((style) => style.split(' ')));
+    const styles = new Set([...this.graph.children].flatMap((part) => [...part.classList]));
     const entries = FLAME_LEGEND.filter(([style]) => styles.has(style) && (style !== 'warm' || !this.model.isImport));
     refill(this.key, entries.map(([style, name]) => html('span', {}, html('i', {class: style}), name)),
+        strips.length > 0 && html('span', {class: 'aside'}, 'A frame has the colour of most of its time, and the whole mix along its foot.'),
         this.zoomed.parent !== null && button('Reset zoom', () => update({root: null}), {class: 'link'}));
   }
 }

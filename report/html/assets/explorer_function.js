@@ -56,6 +56,7 @@ function sourceCells(model, code, attributes = {}) {
   ];
 }
 
+const amountHeading = (model, {measure}) => (model.isImport ? 'Amount' : measure === MEASURE.alloc ? 'Bytes' : 'Time');
 const sourceHeadings = (model) => ['Source', ...(chosenPoint(model) ? ['>Gain'] : [])];
 const shellWord = (text) => (/^[\w./:+=-]+$/.test(text) ? text : `'${text.replaceAll("'", "'\\''")}'`);
 

@@ -32,7 +32,7 @@ class FunctionsView {
       this.draw(sums);
     };
     refill(this.element, choices('Order', [['self', 'By self'], ['weight', 'By total']], order, sort),
-        table('rows', ['Function', '>Self', '>95% interval', '>Total', '', '', ...sourceHeadings(model)], rows), this.limit.button(tallies));
+        table('rows', ['Function', '>Self', '>95% interval', '>Total', `>${amountHeading(model, sums)}`, '', ...sourceHeadings(model)], rows), this.limit.button(tallies));
   }
 }
 
@@ -51,7 +51,7 @@ class CallersView {
         numberCell(shareText(tally.weight, whole)), numberCell(weightText(model, sums.measure, tally.weight)),
         html('td', {class: 'bar'}, stateBar(tally, whole)), sourceCells(model, tally.function)));
     return html('div', {role: 'group', 'aria-label': title},
-        rows.length > 0 ? table('rows', [title, '>Share', '', '', ...sourceHeadings(model)], rows) : note(`${title}: none.`));
+        rows.length > 0 ? table('rows', [title, '>Share', `>${amountHeading(model, sums)}`, '', ...sourceHeadings(model)], rows) : note(`${title}: none.`));
   }
 
   draw(sums) {
@@ -64,7 +64,7 @@ class CallersView {
     const {callers, callees} = neighboursOf(model, sums.stacks, code.id);
     refill(this.element,
         note('Shares are of the ', html('b', {}, weightText(model, sums.measure, tally.weight)), ' under ', functionLink(model, code),
-            `. Its own code has ${shareText(tally.self, tally.weight)}.`),
+            `. Its own code has ${shareText(tally.self, tally.weight)}. Click a caller or callee to move to it.`),
         html('div', {class: 'halves'}, this.neighbourTable('Callers', callers, tally.weight), this.neighbourTable('Callees', callees, tally.weight)),
         this.limit.button(callers.length > callees.length ? callers : callees));
   }

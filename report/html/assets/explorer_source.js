@@ -10,7 +10,7 @@ function lineTallies(model, stacks) {
   const {file, line} = model.frames;
   const files = new Map();
   const byFrame = new Array(model.frames.rows);
-  const tallyOf = (frame) => {
+  const tallyAt = (frame) => {
     const name = model.files[file[frame]];
     if (!files.has(name)) files.set(name, new Map());
     const lines = files.get(name);
@@ -21,7 +21,7 @@ function lineTallies(model, stacks) {
   for (const stack of stacks) {
     for (const frame of stack.frames) {
       if (line[frame] <= 0) continue;
-      const tally = (byFrame[frame] ??= tallyOf(frame));
+      const tally = (byFrame[frame] ??= tallyAt(frame));
       if (tally.latest !== stack) tally.add(stack);
       tally.latest = stack;
     }
@@ -72,8 +72,7 @@ class SourceView {
     const tested = [...tried.values()].filter((target) => !code || target.function === code.name).map((target) => target.line);
     const shown = withContext([...costly, ...tested, ...(text.has(state.line) ? [state.line] : [])], text);
     const marked = state.line ?? (code ? tested[0] ?? costly[0] : null);
-    const all = new Tally();
-    sums?.stacks.forEach((stack) => all.add(stack));
+    const all = tallyOf(sums?.stacks ?? []);
     const columns = this.columns(sums);
     const meter = ({of, tint}, tally) => html('td',
         {class: 'number meter', style: `--share: ${shareText(tally ? of(tally) : 0, of(all))}; --tint: var(--${tint})`},

@@ -7,7 +7,7 @@ const USAGE_PARTS = [
 
 /** In seconds, in the order of `USAGE_PARTS`. */
 const countedUsage = (usage) => ({
-  title: `${usage.name} ${usage.tid}`,
+  title: `${usage.label} ${usage.tid}`,
   parts: [usage.user_s, usage.kernel_s, usage.runqueue_s - usage.throttled_s, usage.throttled_s, usage.blocked_s],
 });
 

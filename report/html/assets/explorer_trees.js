@@ -12,6 +12,12 @@ class Tally {
   }
 }
 
+function tallyOf(stacks) {
+  const tally = new Tally();
+  for (const stack of stacks) tally.add(stack);
+  return tally;
+}
+
 const byWeight = (a, b) => b.weight - a.weight;
 
 /** The stacks that start alike. Its children are worked out when they are asked for: most never are. */

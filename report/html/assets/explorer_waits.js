@@ -50,6 +50,8 @@ function placeLine(model, place, figure, whole) {
       html('p', {class: 'note clipped'}, `${shownKind.name} · ${threadsText(model, place.threads)}`));
 }
 
+const NO_CAUSE = {disk: 'It waited for the disk.', page_fault: 'It waited for the disk.', sleep: 'It waited for a timer.'};
+
 function waitRow(model, wait, heaviest) {
   const causes = [...wait.causes.values()].sort(byWeight);
   const shown = causes.slice(0, MOST_CAUSES).filter((cause) => cause.weight >= LEAST_CAUSE_SHARE * wait.weight);
@@ -58,7 +60,7 @@ function waitRow(model, wait, heaviest) {
     [wait.weight - sum(causes), 'with no holder or waker seen']].filter(([weight]) => weight >= wait.weight / 100);
   return html('div', {class: 'wait'}, placeLine(model, wait, timeText(wait.weight), heaviest),
       html('div', {class: 'causes'}, shown.map((cause) => placeLine(model, cause, shareText(cause.weight, wait.weight, 0), wait.weight)),
-          rest.length > 0 && note(causes.length === 0 ? 'No holder or waker was seen.' :
+          rest.length > 0 && note(causes.length === 0 ? NO_CAUSE[model.doings.kind[wait.doing].label] ?? 'No holder or waker was seen.' :
             rest.map(([weight, text]) => `${shareText(weight, wait.weight, 0)} ${text}`).join('; '))));
 }
 

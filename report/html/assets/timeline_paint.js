@@ -151,7 +151,7 @@ class TrackPainter {
     this.shares(events, threads, top, height);
     doings.captions ??= new Array(doings.rows);
     const caption = (doing) => (doings.state[doing] === QUEUED ? '' :
-      (doings.state[doing] === RUNNING ? '' : `${doings.kind[doing].name}: `) + whereabouts(this.model, doing));
+      (doings.state[doing] === RUNNING ? '' : `${(doings.state[doing] === IDLE ? ACTIVITY.idle : doings.kind[doing]).name}: `) + whereabouts(this.model, doing));
     this.label(events, thread, (row) => (doings.captions[events.doing[row]] ??= caption(events.doing[row])), top + height / 2);
     this.markPath(path, thread, top + height);
     for (let row = 0; row < requests.rows; row++) {
@@ -201,7 +201,7 @@ class TrackPainter {
     const marks = [];
     eachProgress(this.model, track.point, (from, to, visits) => {
       coverage.add(0, from, to, visits);
-      if (visits === 1 && to > coverage.from && to <= coverage.to) marks.push(this.x(to));
+      if (to > coverage.from && to <= coverage.to) marks.push({x: this.x(to), visits});
     });
     const [rates] = coverage.finish();
     const peak = Math.max(...rates, 1e-12);
@@ -209,7 +209,7 @@ class TrackPainter {
     this.context.fillStyle = this.palette.colour('pays');
     rates.forEach((rate, x) => this.context.fillRect(x, top + height, 1, -height * rate / peak));
     this.context.globalAlpha = 1;
-    if (marks.length < this.width / 4) marks.forEach((x) => this.rectangle('pays', x - 1, top, 1.5, height));
+    if (marks.length < this.width / 4 && marks.every(({visits}) => visits === 1)) marks.forEach(({x}) => this.rectangle('pays', x - 1, top, 1.5, height));
     track.scale = `${rateText(peak)}`;
   }
 

@@ -5,7 +5,7 @@ const LEAST_BUSY_SHARE = 0.01;
 
 /** Notes for each thread when it was first seen, and whether it is idle. Returns those that were seen. */
 function surveyThreads(model) {
-  const {events, doings} = model;
+  const {events, wakes, doings} = model;
   return model.threads.filter((thread) => {
     let [busy, all] = [0, 0];
     for (let row = events.first[thread.id]; row < events.first[thread.id + 1]; row++) {
@@ -13,7 +13,8 @@ function surveyThreads(model) {
       all += events.weight[row];
       if (doings.state[events.doing[row]] !== IDLE) busy += events.weight[row];
     }
-    Object.assign(thread, {begin: events.begin[events.first[thread.id]], isIdle: busy < LEAST_BUSY_SHARE * all});
+    const begin = Math.min(...[events, wakes].map((table) => (table.first[thread.id] < table.first[thread.id + 1] ? table.begin[table.first[thread.id]] : Infinity)));
+    Object.assign(thread, {begin, isIdle: busy < LEAST_BUSY_SHARE * all});
     return all > 0;
   });
 }

@@ -64,8 +64,10 @@ class CallTreeView {
     const indent = {class: 'call clipped', style: `--depth: ${row.parent.node.depth}`};
     const attributes = {id: `call-${index}`, class: row === this.current && 'current', 'aria-level': row.parent.node.depth + 1};
     if (!node) {
-      return html('tr', {...attributes, onclick: () => this.toggle(row)}, html('td', {colspan: 4}),
-          html('td', {...indent, class: 'call rest'}, html('span', {class: 'twist'}, '…'), `${row.hidden} more`));
+      const rest = row.parent.node.children.slice(-row.hidden).reduce((sum, child) => sum + child.weight, 0);
+      return html('tr', {...attributes, class: `rest ${attributes.class || ''}`, onclick: () => this.toggle(row)},
+          numberCell(shareText(rest, sums.total)), numberCell(weightText(model, sums.measure, rest)), html('td', {colspan: 2}),
+          html('td', indent, html('span', {class: 'twist'}, '…'), `${row.hidden} more`));
     }
     const canOpen = node.children.length > 0;
     const toggle = (event) => {

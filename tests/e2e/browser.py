@@ -1,4 +1,4 @@
-"""Fixtures that open pages in the system's Chromium. Import both: `from browser import browser, page`."""
+"""Fixtures that open pages in the system's Chromium. Import with each those that it uses."""
 
 import shutil
 
@@ -33,3 +33,14 @@ def page(browser):
     yield opened
     opened.close()
     assert faults == []
+
+
+@pytest.fixture
+def show(causal, page, tmp_path):
+    """show(profile) opens its report."""
+
+    def open_report(profile, **options):
+        causal("report", "--html", "report.html", profile, **options)
+        page.goto((tmp_path / "report.html").as_uri())
+
+    return open_report

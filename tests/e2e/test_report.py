@@ -2,10 +2,11 @@
 
 import os
 import pty
+import re
 import subprocess
 
 import pytest
-from browser import browser, page  # noqa: F401
+from browser import browser, page, show  # noqa: F401
 from playwright.sync_api import expect
 
 # ruff: noqa: F811
@@ -34,15 +35,6 @@ def coz_profile():
 def experiments(tmp_path):
     (tmp_path / "profile.coz").write_text(coz_profile())
     return "profile.coz"
-
-
-@pytest.fixture
-def show(causal, page, tmp_path):
-    def open_report(profile, **options):
-        causal("report", "--html", "report.html", profile, **options)
-        page.goto((tmp_path / "report.html").as_uri())
-
-    return open_report
 
 
 def test_json_ranks_lines_and_fits_their_curves(causal, experiments):
@@ -109,7 +101,7 @@ def test_the_ranking_is_filtered_and_switched_by_keyboard(page, show, experiment
     expect(rows).to_have_count(10)
     page.get_by_role("button", name="Show all").press("Enter")
     expect(rows).to_have_count(14)
-    page.get_by_label("Filter the targets").press_sequentially("</SCRIPT>")
+    page.get_by_label("Search").press_sequentially("</SCRIPT>")
     expect(rows).to_have_count(1)
     page.get_by_role("button", name="second").press("Space")
     expect(page.locator("#ranking")).to_contain_text("time per visit to second")
@@ -123,13 +115,12 @@ def test_the_theme_follows_the_system_and_the_button(page, show, experiments):
     expect(page.locator("html")).to_have_css("color-scheme", "light")
 
 
-def test_imported_stacks_get_a_flame_graph_that_zooms_and_searches(page, show):
-    show("-", input=f"main;operator<< 30\nmain;{HOSTILE.replace(';', '')} 70\n")
-    expect(page.locator("#ranking")).to_have_count(0)
-    page.fill(".search", "operator<<")
-    expect(page.locator(".matched")).to_have_text("Matched: 30.0%")
-    page.locator(".frame", has_text="operator<<").locator("rect").click()
-    expect(page.locator(".frame", has_text="onerror").locator("rect")).to_be_hidden()
+def test_a_page_that_was_cut_short_says_so(causal, browser, tmp_path):
+    text = causal("report", "--html", "-", "-", input="main 1\n").stdout
+    (tmp_path / "cut.html").write_text(re.sub(r'(type="text/plain">.{40})[^<]*', r"\1", text))
+    with browser.new_page() as opened:
+        opened.goto((tmp_path / "cut.html").as_uri())
+        expect(opened.locator("main > .warning")).to_contain_text("cannot be drawn")
 
 
 def test_a_run_links_its_ranking_to_its_source(causal, page, show, build, line_of):
@@ -137,9 +128,13 @@ def test_a_run_links_its_ranking_to_its_source(causal, page, show, build, line_o
     causal("run", "--line", line, "--duration", "1s", "--", build("counted_work.c"), 1000000, 200000)
     assert '<b id="injected">' in causal("report", "--source", "fixed_step").stdout
     show("profile.causal")
-    page.locator(".ranking a").first.click()
-    expect(page.locator("tr:target")).to_contain_text('</script><b id="injected">')
+    page.locator(".ranking button").first.click()
+    expect(page.locator("tr.marked")).to_contain_text('</script><b id="injected">')
     expect(page.locator("#injected")).to_have_count(0)
-    expect(page.locator("#threads")).to_contain_text("counted_work")
-    page.get_by_role("button", name="Wall clock").click()
-    expect(page.locator(".flame-view:visible .frame", has_text="fixed_step").first).to_be_visible()
+    gain = page.locator(".card .figure").first.inner_text()
+    expect(page.locator("tr.marked")).to_contain_text(gain)
+    page.get_by_role("button", name="Flame graph").click()
+    page.locator(".flame text").get_by_text("fixed_step", exact=True).first.click()
+    expect(page.locator("#function .gain")).to_contain_text(gain)
+    page.get_by_role("button", name="What would pay").click()
+    expect(page.locator(".card").first).to_be_in_viewport()

@@ -122,7 +122,7 @@ void pack_samples(const Profile& profile, const EventPacker& packer, PackedTable
     if (profile.samples[index].weight > 0) events.push_back(packer.event_of(profile.samples[index], idle[index]));
   }
   sort_by_track(events);
-  if (profile.origin != Origin::kImport && profile.narrowing == Narrowing::kNone) fit_run_queue(events);
+  if (profile.origin != Origin::kImport && profile.narrowing == Narrowing::kNone) place_untimed(events);
   tables.json()["grain"] = microseconds(coarsen(events, kMostEvents));
   packer.pack("events", events);
 }

@@ -1,6 +1,7 @@
 #include "report/html/labels.h"
 
 #include <algorithm>
+#include <boost/algorithm/string/erase.hpp>
 
 #include "libcausal/base/text.h"
 
@@ -13,7 +14,10 @@ constexpr std::string_view kOperator = "operator";
 std::size_t operator_length(std::string_view text) {
   if (!text.starts_with(kOperator)) return 0;
   if (text.substr(kOperator.size()).starts_with("()")) return kOperator.size() + 2;
-  return std::min(text.find_first_not_of("<>=-", kOperator.size()), text.size());
+  const std::size_t end = std::min(text.find_first_not_of("<>=-", kOperator.size()), text.size());
+  // Template arguments may follow with no space.
+  const bool opens_arguments = end < text.size() && text[end - 1] == '<' && text[end] != '(' && text[end] != ' ';
+  return opens_arguments ? end - 1 : end;
 }
 
 /// The length of a name such as Python's `<module>` and `<lambda>` or Java's `<init>` at the start of `text`.
@@ -23,7 +27,8 @@ std::size_t pseudonym_length(std::string_view text) {
   return is_closed && !text.substr(end + 1).starts_with(':') ? end + 1 : 0;
 }
 
-/// Keeps the receiver of a Go method, as in `http.(*Server).Serve`, and the type of Rust's `<T as Trait>::f`.
+/// Keeps the receiver of a Go method, as in `http.(*Server).Serve`, and the type of Rust's `<T as Trait>::f`. Empty if
+/// the brackets do not match.
 std::string without_arguments(std::string_view function) {
   std::string name;
   int depth = 0;
@@ -36,8 +41,8 @@ std::string without_arguments(std::string_view function) {
     } else if (rest[0] == '(' || rest[0] == '<') {
       const bool is_receiver = depth++ == 0 && (rest[0] == '(' ? name.ends_with('.') : index == 0);
       if (is_receiver) name += rest.substr(1, rest.find_first_of(" <>()", 1) - 1);
-    } else if ((rest[0] == ')' || rest[0] == '>') && depth > 0) {
-      --depth;
+    } else if (rest[0] == ')' || rest[0] == '>') {
+      if (--depth < 0) return "";
     } else if (depth == 0) {
       name += rest[0];
     }
@@ -49,7 +54,8 @@ std::string without_arguments(std::string_view function) {
   }
   name.erase(name.find_last_not_of(' ') + 1);
   name.erase(0, name.find_first_not_of(':'));
-  return depth == 0 && !name.empty() ? name : std::string(function);
+  boost::erase_all(name, "<locals>.");
+  return depth == 0 ? name : "";
 }
 
 /// A lambda, a call operator or a number says nothing without the scope before it.
@@ -77,7 +83,7 @@ std::vector<std::size_t> scope_ends(std::string_view name) {
 std::vector<std::string> shorter_names(std::string_view function) {
   const std::string name = without_arguments(function);
   std::vector<std::string> forms;
-  if (name != function) forms.push_back(name);
+  if (!name.empty() && name != function) forms.push_back(name);
   const std::vector<std::size_t> ends = scope_ends(name);
   for (std::size_t index = ends.size() - std::min<std::size_t>(ends.size(), 2); index < ends.size(); ++index)
     forms.push_back(name.substr(ends[index]));

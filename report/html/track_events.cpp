@@ -8,6 +8,9 @@
 namespace causal::report {
 namespace {
 
+/// The sum of all waits of a thread that was never seen to wait.
+bool is_unseen_wait(const TrackEvent& event) { return event.activity == Activity::kOtherWait && event.count == 0; }
+
 /// The times at which one thread was neither running nor blocked. A *position* counts only those.
 class FreeTime {
  public:
@@ -16,7 +19,7 @@ class FreeTime {
     Nanoseconds last = reached;
     for (const TrackEvent& event : track) {
       last = std::max(last, event.end);
-      if (event.activity == Activity::kRunQueue || event.end == event.begin) continue;
+      if (event.activity == Activity::kRunQueue || is_unseen_wait(event) || event.end == event.begin) continue;
       add_gap(reached, event.begin);
       reached = std::max(reached, event.end);
     }
@@ -85,6 +88,7 @@ void fit_track(std::span<const TrackEvent> track, std::vector<TrackEvent>& place
     const bool is_queued = event.activity == Activity::kRunQueue && event.weight >= 1;
     (is_queued ? queued : placed).push_back(event);
     weight += is_queued ? event.weight : 0;
+    if (is_unseen_wait(event)) placed.back().begin = track.front().begin;
   }
   if (queued.empty()) return;
   std::ranges::stable_sort(queued, {}, &TrackEvent::end);
@@ -155,7 +159,7 @@ void sort_by_track(std::vector<TrackEvent>& events) {
   std::ranges::stable_sort(events, {}, [](const TrackEvent& event) { return std::pair(event.thread, event.begin); });
 }
 
-void fit_run_queue(std::vector<TrackEvent>& events) {
+void place_untimed(std::vector<TrackEvent>& events) {
   std::vector<TrackEvent> placed;
   placed.reserve(events.size());
   for_each_run(

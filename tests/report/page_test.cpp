@@ -33,9 +33,10 @@ TEST(Labels, LoseTheirArgumentsThenTheirScopes) {
   EXPECT_THAT(shorter_names("parse (service.py)"), ElementsAre("parse"));
   EXPECT_THAT(shorter_names("<module> (service.py)"), ElementsAre("<module>"));
   EXPECT_THAT(shorter_names("Shop.sort.<locals>.<lambda> (service.py)"),
-              ElementsAre("Shop.sort.<locals>.<lambda>", "sort.<locals>.<lambda>"));
+              ElementsAre("Shop.sort.<lambda>", "sort.<lambda>"));
+  EXPECT_THAT(shorter_names("std::operator<<char, std::allocator<char> >"), ElementsAre("std::operator<", "operator<"));
   EXPECT_THAT(shorter_names("app.Order.<init>"), ElementsAre("Order.<init>"));
-  for (const char* name : {"main", "libz.so.1+0x4970", "cc1 parser.c", "[truncated]", "broken<(", "", "python3.11"})
+  for (const char* name : {"main", "libz.so.1+0x4970", "cc1 parser.c", "[truncated]", "broken<(", "a::b, c::d>", "", "python3.11"})
     EXPECT_THAT(shorter_names(name), IsEmpty()) << name;
 }
 
@@ -61,7 +62,7 @@ TEST(TrackEvents, TimeInTheQueueGoesWhereTheThreadDidNothingElse) {
     events.insert(events.end(), 3, event_at(turn - 2ms, turn + 1ms, Activity::kRunQueue));
   }
   sort_by_track(events);
-  fit_run_queue(events);
+  place_untimed(events);
   Nanoseconds reached{};
   for (const TrackEvent& event : events) {
     EXPECT_EQ(event.begin, reached);
@@ -69,6 +70,13 @@ TEST(TrackEvents, TimeInTheQueueGoesWhereTheThreadDidNothingElse) {
     reached = event.end;
   }
   EXPECT_EQ(reached, 521ms);
+}
+
+TEST(TrackEvents, WaitsThatNobodySawAreNotOneLongWait) {
+  std::vector<TrackEvent> events{event_at(1s, 2s, Activity::kUser), event_at(8s, 9s, Activity::kOtherWait)};
+  place_untimed(events);
+  EXPECT_EQ(events[1].begin, 1s);
+  EXPECT_EQ(events[1].weight, 1e9);
 }
 
 TEST(TrackEvents, KeepTheirSumsAndTheirLongWaitsHoweverFewAreLeft) {
@@ -89,7 +97,7 @@ TEST(TrackEvents, KeepTheirSumsAndTheirLongWaitsHoweverFewAreLeft) {
   };
   const auto before = sums();
   sort_by_track(events);
-  fit_run_queue(events);
+  place_untimed(events);
   EXPECT_EQ(coarsen(events, events.size()), 0ns);
   EXPECT_EQ(coarsen(events, 500), 128ms);
   EXPECT_LE(events.size(), 500);

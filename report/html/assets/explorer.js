@@ -76,7 +76,8 @@ function explorerSection(model) {
   const views = viewsOf(model, measures);
   if (views.length === 0) return false;
   const usualView = chosenPoint(model)?.targets.some((target) => model.sources.get(target.file)?.size > 0) ? 'source' : 'flame';
-  const usualMeasure = model.origin === 'record' && model.time.waits.stuck_s > 0 ? 'wall' : 'cpu';
+  const {waits, cpu_s: running, runqueue_s: queued} = model.time;
+  const usualMeasure = model.origin === 'record' && waits.stuck_s > (running + queued) / 4 ? 'wall' : 'cpu';
   const among = (list, ...keys) => keys.map((key) => list.find((item) => item.key === key)).find(Boolean) ?? list[0];
   const timeLine = model.hasTimes && new TimeLine(model).element;
   const [tabs, options, bar] = [html('div', {id: 'views'}), html('div', {class: 'options'}), html('div', {class: 'dock'})];

@@ -135,7 +135,8 @@ class TrackPainter {
     const pixel = (this.period[1] - this.period[0]) / this.width;
     for (let row = events.first[thread.id]; row < events.first[thread.id + 1] && events.begin[row] < this.period[1]; row++) {
       const layer = this.layerOf[events.doing[row]];
-      const text = events.end[row] > this.period[0] && layer < ACTIVITY.unmatched.index && describe(row);
+      const text = events.end[row] > this.period[0] && layer < ACTIVITY.unmatched.index &&
+          2 * events.filled[row] > events.end[row] - events.begin[row] && describe(row);
       if (!text) continue;
       if (stretch?.text !== text || events.begin[row] > stretch.end + 20 * pixel) {
         write();

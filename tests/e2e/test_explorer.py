@@ -174,7 +174,7 @@ def test_the_pointer_selects_zooms_and_picks(page, explore):
 def test_the_keys_do_all_that_the_pointer_does(page, explore):
     explore()
     page.focus(".tracks")
-    keys(page, "ArrowDown", "ArrowRight", "]", "]", "]", "[")
+    keys(page, "ArrowRight", "]", "]", "]", "[")
     expect(page.locator("#moment")).to_contain_text(re.compile("^kitchen.*await_dish"))
     keys(page, "Enter", "Space")
     expect(page.locator(".label.picked")).to_contain_text("cook")

@@ -36,12 +36,13 @@ function weightText(model, measure, weight) {
   return `${amount.toLocaleString('en', amount < 100 ? {maximumSignificantDigits: 3} : {maximumFractionDigits: 0})} ${model.importUnit}`;
 }
 
-/** A number is the id of a thread or process. Anything else is searched for in their names. */
+/** A number is the id of a thread or process. Anything else is searched for in the names of threads, or else of processes. */
 function threadsMatching(model, query) {
   const tests = query.split(',').map((term) => term.trim()).filter(Boolean).map((term) => {
     const isId = (thread) => [thread.tid, thread.pid].some((id) => String(id) === term);
     const matches = matcher(term);
-    return model.threads.some(isId) ? isId : (thread) => [thread.name, thread.label, thread.process].some(matches);
+    const isNamed = (thread) => matches(thread.name) || matches(thread.label);
+    return [isId, isNamed].find((test) => model.threads.some(test)) ?? ((thread) => matches(thread.process));
   });
   return model.threads.filter((thread) => tests.length === 0 || tests.some((test) => test(thread)));
 }

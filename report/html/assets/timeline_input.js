@@ -106,7 +106,7 @@ function listenToKeys(line) {
   const track = () => line.current ?? line.tracks.find((one) => one.thread);
   const thread = () => track()?.thread?.id ?? line.moment?.[0] ?? line.seen[0].id;
   const up = (step) => () => {
-    const next = line.tracks[clamp(line.tracks.indexOf(track()) + (line.current ? step : 0), 0, line.tracks.length - 1)];
+    const next = line.tracks[clamp(line.tracks.indexOf(track()) + step, 0, line.tracks.length - 1)];
     if (!next) return;
     line.reveal(next);
     if (next.thread) line.goTo([next.thread.id, now()], {isStep: false});
@@ -133,6 +133,10 @@ function listenToKeys(line) {
     return by && line.goTo(by);
   };
   const zoomIn = () => (state.range && !state.zoom ? line.zoomTo(state.range) : line.zoomBy(0.5, now()));
+  line.scroller.addEventListener('focus', () => {
+    line.current = track() ?? null;
+    line.drawOverlay();
+  });
   onKeys(line.scroller, {
     ArrowUp: up(-1), ArrowDown: up(1), PageUp: up(-10), PageDown: up(10),
     ArrowLeft: along(-1), ArrowRight: along(1), Home: along(-Infinity), End: along(Infinity),

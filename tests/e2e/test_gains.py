@@ -75,6 +75,12 @@ def test_clients_outside_the_profile_are_held_back(predict, build, tmp_path):
             clients.kill()
 
 
+def test_a_recursive_mutex_does_not_contend_with_its_owner(causal, build):
+    done = causal("run", "--duration", "1s", "--function", "read_row", "--speedup", 50, build("relocks.c"))
+    assert causal.report()["points"][0]["functions"]
+    assert "contend" not in done.stdout + done.stderr
+
+
 def test_each_contended_lock_is_a_target(causal, build, line_of):
     causal("run", "--duration", "6s", "--speedup", 50, build("locks.c"))
     classes = causal.report()["points"][0]["classes"]

@@ -18,7 +18,13 @@ int state_of(Mutex* mutex) {
 /// By the owner's field: reading the lock word between two atomic operations on it stalls Intel's processors.
 template <class Mutex>
 bool is_held(Mutex* mutex) {
-  return __atomic_load_n(&reinterpret_cast<pthread_mutex_t*>(mutex)->__data.__owner, __ATOMIC_RELAXED) != 0;
+  constexpr int kTypeBits = 3;
+  const auto& fields = reinterpret_cast<pthread_mutex_t*>(mutex)->__data;
+  const int owner = __atomic_load_n(&fields.__owner, __ATOMIC_RELAXED);
+  if (owner == 0) return false;
+  // A recursive mutex lets its owner in again.
+  const bool is_own = locals.thread != nullptr && owner == locals.thread->tid;
+  return !is_own || (fields.__kind & kTypeBits) != PTHREAD_MUTEX_RECURSIVE;
 }
 
 template <class Lock>

@@ -18,6 +18,7 @@ def main() -> int:
         "verify.py": [],
         "record_accuracy.py": ["--deny-perf"],
         "run_cost.py": [],
+        "python_points.py": [],
         "databases.py": [],
         "record_cost.py": [],
         "large_program.py": [],

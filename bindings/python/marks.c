@@ -21,6 +21,11 @@ static PyObject* visit(PyObject* module, PyObject* const* arguments, Py_ssize_t 
   Py_RETURN_NONE;
 }
 
+static PyObject* ignore(PyObject* module, PyObject* const* arguments, Py_ssize_t count) {
+  (void)module, (void)arguments, (void)count;
+  Py_RETURN_NONE;
+}
+
 static int set_up(PyObject* module) {
   void* const address = causal_detail_lookup("_causal_point");
   memcpy(&find_point, &address, sizeof find_point);
@@ -33,7 +38,9 @@ static int set_up(PyObject* module) {
   return has_failed ? -1 : 0;
 }
 
-static PyMethodDef functions[] = {{"visit", (PyCFunction)(void (*)(void))visit, METH_FASTCALL, NULL}, {0}};
+static PyMethodDef functions[] = {{"visit", (PyCFunction)(void (*)(void))visit, METH_FASTCALL, NULL},
+ {"ignore", (PyCFunction)(void (*)(void))ignore, METH_FASTCALL, NULL},
+ {0}};
 
 static PyModuleDef_Slot slots[] = {{Py_mod_exec, (void*)set_up},
 #ifdef Py_mod_multiple_interpreters

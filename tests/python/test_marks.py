@@ -1,5 +1,6 @@
 """Marks in a Python program that is itself profiled."""
 
+import contextlib
 import subprocess
 import sys
 
@@ -25,7 +26,8 @@ def test_blocks_and_decorators_pair_overlapping_requests(root):
 def test_outside_the_profiler_a_function_stays_itself():
     assert causalprof.latency("request")(len) is len
     assert causalprof.throughput("unit")(len) is len
-    with pytest.raises(KeyError), causalprof.latency("request"):
+    with pytest.raises(KeyError), contextlib.ExitStack() as stack, causalprof.latency("request"):
+        stack.enter_context(causalprof.throughput("unit"))
         raise KeyError
 
 

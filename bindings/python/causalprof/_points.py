@@ -3,7 +3,7 @@
 Programs import this in production, so it imports nothing that takes time: not even `typing`.
 """
 
-from ._marks import BEGIN, BEGIN_ID, END, END_ID, PROGRESS, is_profiled, visit
+from ._marks import BEGIN, BEGIN_ID, END, END_ID, PROGRESS, ignore, is_profiled, visit
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -34,11 +34,13 @@ def end(name: str, id: int | None = None) -> None:
 class Mark:
     """A context manager and a decorator, which any number of threads and tasks may be in at once."""
 
-    def __enter__(self) -> None:
-        pass
+    if TYPE_CHECKING:
 
-    def __exit__(self, kind: object, error: object, traceback: object) -> None:
-        pass
+        def __enter__(self) -> None: ...
+        def __exit__(self, kind: object, error: object, traceback: object) -> None: ...
+
+    else:  # A built-in function needs no frame, and no method is made of it.
+        __enter__ = __exit__ = staticmethod(ignore)
 
     def __call__(self, function: "Function") -> "Function":
         return function

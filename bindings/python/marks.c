@@ -1,5 +1,5 @@
-/* `causalprof._marks`: the way from Python to causal.h. It is apart from `_native`, which takes long to load, and brings
- * libraries that a profiled program has no use for. */
+/* `causalprof._marks`: the way from Python to causal.h. It is apart from `_native`, which takes long to load, and
+ * brings libraries that a profiled program has no use for. */
 #include <Python.h>
 
 #include "libcausal/include/causal.h"
@@ -39,8 +39,8 @@ static int set_up(PyObject* module) {
 }
 
 static PyMethodDef functions[] = {{"visit", (PyCFunction)(void (*)(void))visit, METH_FASTCALL, NULL},
- {"ignore", (PyCFunction)(void (*)(void))ignore, METH_FASTCALL, NULL},
- {0}};
+                                  {"ignore", (PyCFunction)(void (*)(void))ignore, METH_FASTCALL, NULL},
+                                  {0}};
 
 static PyModuleDef_Slot slots[] = {{Py_mod_exec, (void*)set_up},
 #ifdef Py_mod_multiple_interpreters

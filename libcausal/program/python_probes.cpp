@@ -48,7 +48,8 @@ std::string listing_of(const std::vector<std::string>& functions) {
 /// A clause, or nothing if all interpreters were searched.
 std::string unsearched_interpreter(const protocol::SearchBoard& board) {
   for (const auto& [index, name, tag] : entries_of(board.interpreters)) {
-    if (tag == protocol::kUnknownBuild) return "an interpreter is not a usual build of CPython 3.11 to 3.14";
+    if (tag == protocol::kUnknownVersion) return "an interpreter is not CPython 3.11 to 3.14";
+    if (tag == protocol::kUnknownBuild) return "an interpreter is a free-threaded build, or another unusual one";
     if (tag == protocol::kNoToolId) return "other tools have taken the free ids of sys.monitoring";
   }
   return {};

@@ -23,10 +23,10 @@ struct FunctionSearch {
 
   std::uint32_t point;  ///< Whose name is sought.
   Matches matches[kOrigins];
-  FunctionList near_misses;  ///< Of that name, but in another class or file.
+  FunctionList near_misses;  ///< In another class or file, or spelt a little otherwise.
 };
 
-/// What became of an interpreter. The entry's name is its version.
+/// What became of an interpreter.
 enum InterpreterTag : std::uint8_t { kSearched, kUnknownVersion, kUnknownBuild, kNoToolId };
 
 struct SearchBoard {

@@ -34,7 +34,8 @@ def python(request):
 
 
 @pytest.fixture(autouse=True)
-def sources(tmp_path):
+def sources(tmp_path, monkeypatch):
+    monkeypatch.delenv("PYTHONDONTWRITEBYTECODE", raising=False)
     shutil.copytree(SOURCES, tmp_path, dirs_exist_ok=True)
 
 
@@ -59,6 +60,7 @@ def test_counts_every_kind_of_function_exactly(causal, python):
         "numbers": 13,
         "reply": 17,
         "recoded": 1,
+        "stackless": 1,
         "in_worker": 320,
         "parse": 20,
         "shop.late:parse": 20,
@@ -93,13 +95,14 @@ def test_says_what_a_name_was_taken_for(causal):
         "for _ in range(9): os.getppid(), json.dumps(1), Shop().sell()\n"
     )
     script.chmod(0o755)
-    names = ["sell", "dumps", "json:dumps", "getppid", "Store.sell", "nothing"]
+    names = ["sell", "dumps", "json:dumps", "getppid", "Store.sell", "sells", "nothing"]
     visits, warnings, _ = record(causal, names, script)
-    assert [visits.get(name, 0) for name in names] == [9, 9, 9, 9, 0, 0]
-    library, compiled, misplaced, missing = warnings
+    assert [visits.get(name, 0) for name in names] == [9, 9, 9, 9, 0, 0, 0]
+    library, compiled, misplaced, misspelt, missing = warnings
     assert "json/__init__.py), since none of your own files has that name" in library
     assert "counts the C function in libc.so.6" in compiled
     assert "Similar names: Shop.sell (script)." in misplaced
+    assert "Similar names: Shop.sell (script)." in misspelt
     assert "names no Python function that the program has loaded" in missing
 
 
@@ -111,7 +114,7 @@ def test_a_line_is_refused_at_once(causal):
 def test_an_unknown_version_is_left_alone(causal, build):
     program = build("python_calls/old_python.c")
     _, warnings, _ = record(causal, ["handle"], "sh", "-c", program)
-    assert "not a usual build of CPython 3.11 to 3.14" in warnings[0]
+    assert "not CPython 3.11 to 3.14" in warnings[0]
 
 
 def test_verify_counts_in_both_programs(causal):

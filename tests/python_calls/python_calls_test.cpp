@@ -39,18 +39,29 @@ TEST(FunctionName, KnowsClosuresPackagesAndFrozenModules) {
   EXPECT_FALSE(FunctionName::parse("__main__:run").matches("run", "/srv/jobs.py", "app.py"));
 }
 
+TEST(FunctionName, SeesThroughASlipOfTheFingers) {
+  for (const char* typed : {"handle", "hnadle", "handel", "Handle", "handler", "hande", "_handle", "app.py:handles"})
+    EXPECT_TRUE(FunctionName::parse(typed).resembles("Server.handle")) << typed;
+  for (const char* typed : {"h", "hand", "candy", "Server", "handle_all"})
+    EXPECT_FALSE(FunctionName::parse(typed).resembles("Server.handle")) << typed;
+}
+
 TEST(FunctionName, LeavesOtherLanguagesAlone) {
   for (const char* typed : {"", "ns::handle", "a.c:7", "handle(int)", "operator+", "app.py:"})
     EXPECT_FALSE(FunctionName::parse(typed).is_plausible()) << typed;
 }
 
 TEST(FunctionName, TellsWhoseCodeItIs) {
-  EXPECT_EQ(origin_of("/srv/shop/lib/app.py"), protocol::kOwnCode);
-  EXPECT_EQ(origin_of("<string>"), protocol::kOwnCode);
-  EXPECT_EQ(origin_of("/srv/shop/.venv/lib/python3.12/site-packages/flask/app.py"), protocol::kInstalledPackage);
-  EXPECT_EQ(origin_of("/usr/lib/python3/dist-packages/yaml/parser.py"), protocol::kInstalledPackage);
-  EXPECT_EQ(origin_of("/usr/lib64/python3.13/queue.py"), protocol::kStandardLibrary);
-  EXPECT_EQ(origin_of("<frozen os>"), protocol::kStandardLibrary);
+  EXPECT_EQ(provenance_of("/srv/shop/lib/app.py").origin, protocol::kOwnCode);
+  EXPECT_EQ(provenance_of("<string>").origin, protocol::kOwnCode);
+  EXPECT_EQ(provenance_of("/srv/shop/.venv/lib/python3.12/site-packages/flask/app.py").origin,
+            protocol::kInstalledPackage);
+  EXPECT_EQ(provenance_of("/usr/lib/python3/dist-packages/yaml/parser.py").origin, protocol::kInstalledPackage);
+  EXPECT_EQ(provenance_of("/usr/lib64/python3.13/queue.py").origin, protocol::kStandardLibrary);
+  EXPECT_EQ(provenance_of("/usr/lib/python3.11/json/decoder.py").path_in_library, "json/decoder.py");
+  EXPECT_EQ(provenance_of("lib/python3.14/ast.py").origin, protocol::kStandardLibrary);
+  EXPECT_EQ(provenance_of("/srv/mylib/python3/app.py").origin, protocol::kOwnCode);
+  EXPECT_EQ(provenance_of("<frozen os>").origin, protocol::kStandardLibrary);
 }
 
 std::string rewritten(const CountingBytecode& plan, auto rewrite, const std::string& original) {

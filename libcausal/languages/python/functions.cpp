@@ -6,8 +6,9 @@
 #include <set>
 #include <utility>
 
-#include "libcausal/languages/python/function_query.h"
+#include "libcausal/languages/python/file_query.h"
 #include "libcausal/languages/python/installed_files.h"
+#include "libcausal/languages/python/names/function_name.h"
 #include "libcausal/languages/python/objects/code.h"
 #include "libcausal/symbols/names.h"
 
@@ -130,7 +131,7 @@ symbols::LineMatch Functions::line_ranges(std::string_view file_suffix, int line
 }
 
 symbols::FunctionMatch Functions::function_ranges(std::string_view name) {
-  const FunctionQuery query(name);
+  const FunctionName query = FunctionName::parse(name);
   symbols::FunctionMatch matches[2];
   for (const auto& [number, function] : functions_) {
     if (!query.matches(function.qualified_name, function.frame.file)) continue;

@@ -2,6 +2,8 @@
 
 #include <filesystem>
 
+#include "libcausal/languages/python/names/function_name.h"
+
 namespace causal::languages::python {
 namespace {
 
@@ -15,15 +17,8 @@ bool is_installed_command(const std::filesystem::path& file) {
 }  // namespace
 
 std::optional<std::string_view> path_in_library(std::string_view file) {
-  for (const std::string_view folder : {"/site-packages/", "/dist-packages/"}) {
-    if (const std::size_t at = file.rfind(folder); at != std::string_view::npos) return file.substr(at + folder.size());
-  }
-  for (const std::string_view start : {"/lib/python3", "/lib64/python3"}) {
-    const std::size_t at = file.rfind(start);
-    const std::size_t end =
-        at == std::string_view::npos ? at : file.find_first_not_of(".0123456789", at + start.size());
-    if (end != std::string_view::npos && file[end] == '/') return file.substr(end + 1);
-  }
+  if (const Provenance provenance = provenance_of(file); provenance.origin != protocol::kOwnCode)
+    return provenance.path_in_library;
   if (file.starts_with('<') || is_installed_command(file)) return file.substr(file.rfind('/') + 1);
   return std::nullopt;
 }

@@ -37,7 +37,7 @@ def events_of(install) -> list[tuple[str, str, int]]:
 
 
 def run_text() -> None:
-    local = 5
+    local = 5  # noqa: F841
     exec(compile("print(local)", "text", "exec"))
 
 

@@ -1,6 +1,7 @@
 """Calls each kind of function a number of times that no other has."""
 
 import asyncio
+import contextlib
 import functools
 import multiprocessing
 import threading
@@ -54,6 +55,10 @@ def recoded():
     yield
 
 
+def stackless() -> None:
+    raise
+
+
 def in_worker() -> None:
     pass
 
@@ -69,6 +74,9 @@ async def serve() -> None:
 
 
 if __name__ == "__main__":
+    from shop import late
+
+    repeat(late.parse, 19)
     threads = [threading.Thread(target=repeat, args=(plain, 25_000)) for _ in range(4)]
     for thread in threads:
         thread.start()
@@ -81,11 +89,9 @@ if __name__ == "__main__":
     repeat(lambda: decorated(1), 12)
     repeat(lambda: list(numbers(9)), 13)
     asyncio.run(serve())
+    with contextlib.suppress(RuntimeError):
+        stackless()
     for method, times in (("fork", 20), ("spawn", 300)):
         worker = multiprocessing.get_context(method).Process(target=repeat, args=(in_worker, times))
         worker.start()
         worker.join()
-
-    from shop import late
-
-    repeat(late.parse, 19)

@@ -1,6 +1,7 @@
 #include "libcausal/languages/python/names/function_name.h"
 
 #include <algorithm>
+#include <optional>
 
 namespace causal::languages::python {
 namespace {
@@ -12,8 +13,12 @@ const char* first_of(std::string_view text, std::string_view part) {
   return std::search(text.data(), text.data() + text.size(), part.begin(), part.end());
 }
 
-bool has_part(std::string_view text, std::string_view part) {
-  return first_of(text, part) != text.data() + text.size();
+/// What follows the last folder of the path that begins so. Conda's compiled modules have relative paths.
+std::optional<std::string_view> after_last(std::string_view path, std::string_view start) {
+  const std::size_t at = path.rfind(start);
+  if (at == std::string_view::npos || (at > 0 && path[at - 1] != '/')) return std::nullopt;
+  path.remove_prefix(at + start.size());
+  return path;
 }
 
 bool is_separator(char letter) { return letter == '.' || letter == '/'; }
@@ -79,11 +84,23 @@ bool FunctionName::is_plausible() const {
          !place.ends_with(':');
 }
 
-bool FunctionName::is_qualified() const { return !place.empty() || has_part(function, "."); }
+bool FunctionName::is_qualified() const { return !place.empty() || function.rfind('.') != std::string_view::npos; }
 
-bool FunctionName::resembles(std::string_view qualified_name) const {
+bool FunctionName::is_namesake(std::string_view qualified_name) const {
   std::string_view typed = function;
   return take_last_part(typed) == take_last_part(qualified_name);
+}
+
+bool FunctionName::resembles(std::string_view qualified_name) const {
+  std::string_view rest = function;
+  const std::string_view typed = take_last_part(rest);
+  const std::string_view real = take_last_part(qualified_name);
+  const auto [typed_slip, real_slip] = std::mismatch(typed.begin(), typed.end(), real.begin(), real.end());
+  const auto [typed_end, real_end] = std::mismatch(typed.rbegin(), std::reverse_iterator(typed_slip),  //
+                                                   real.rbegin(), std::reverse_iterator(real_slip));
+  // Two letters that are swapped make the widest slip.
+  const auto slip = static_cast<std::size_t>(std::max(typed_end.base() - typed_slip, real_end.base() - real_slip));
+  return slip <= 2 && 2 * slip < typed.size();
 }
 
 bool FunctionName::matches(std::string_view qualified_name, std::string_view path, std::string_view main) const {
@@ -96,11 +113,16 @@ bool FunctionName::matches(std::string_view qualified_name, std::string_view pat
   return module.empty() || is_at(path, module) || (module == "__main__" && is_at(path, main));
 }
 
-protocol::Origin origin_of(std::string_view path) {
-  if (has_part(path, "site-packages/") || has_part(path, "dist-packages/")) return protocol::kInstalledPackage;
-  const bool is_standard =
-      path.starts_with(kFrozen) || has_part(path, "lib/python3.") || has_part(path, "lib64/python3.");
-  return is_standard ? protocol::kStandardLibrary : protocol::kOwnCode;
+Provenance provenance_of(std::string_view path) {
+  for (const std::string_view folder : {"site-packages/", "dist-packages/"}) {
+    if (const auto rest = after_last(path, folder)) return {protocol::kInstalledPackage, *rest};
+  }
+  for (const std::string_view start : {"lib/python3", "lib64/python3"}) {
+    std::string_view rest = after_last(path, start).value_or("");
+    while (!rest.empty() && (rest.front() == '.' || is_digit(rest.front()))) rest.remove_prefix(1);
+    if (rest.starts_with('/')) return {protocol::kStandardLibrary, {rest.begin() + 1, rest.end()}};
+  }
+  return path.starts_with(kFrozen) ? Provenance{protocol::kStandardLibrary, path} : Provenance{protocol::kOwnCode};
 }
 
 }  // namespace causal::languages::python

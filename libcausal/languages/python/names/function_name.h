@@ -21,12 +21,19 @@ struct FunctionName {
   /// Whether it says more than the word after `def`.
   [[nodiscard]] bool is_qualified() const;
   /// The quick test: the words after `def` agree.
+  [[nodiscard]] bool is_namesake(std::string_view qualified_name) const;
+  /// They agree but for a slip of the fingers.
   [[nodiscard]] bool resembles(std::string_view qualified_name) const;
   /// `main` is the path or module that `__main__` stands for.
   [[nodiscard]] bool matches(std::string_view qualified_name, std::string_view path, std::string_view main = {}) const;
 };
 
+struct Provenance {
+  protocol::Origin origin;
+  std::string_view path_in_library;  ///< From the folder that `import` searches; empty for the user's own code.
+};
+
 /// Goes by the look of the path, since a compiled module remembers where it was built and not where it is.
-protocol::Origin origin_of(std::string_view path);
+Provenance provenance_of(std::string_view path);
 
 }  // namespace causal::languages::python

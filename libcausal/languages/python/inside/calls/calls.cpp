@@ -81,7 +81,8 @@ void adopt(const Build& build, const Symbols& symbols) {
   if (std::exchange(has_adopted, true)) return has_ended.store(true);
   if (build.support == Support::kFull && load_api(build.layout.minor, symbols)) return;
   has_ended.store(true);
-  report(protocol::kUnknownBuild);
+  const bool is_version_known = build.support != Support::kTooOld && build.support != Support::kTooNew;
+  report(is_version_known ? protocol::kUnknownBuild : protocol::kUnknownVersion);
 }
 
 void follow_searches(bool is_there, runtime::Occasion occasion) {

@@ -1,5 +1,7 @@
 #include "libcausal/languages/python/inside/calls/counting_code.h"
 
+#include <algorithm>
+
 #include "libcausal/languages/python/inside/calls/counting_bytecode.h"
 
 namespace causal::languages::python::calls {
@@ -17,6 +19,7 @@ Attribute co_consts{"co_consts"};
 Attribute co_code{"co_code"};
 Attribute co_linetable{"co_linetable"};
 Attribute co_exceptiontable{"co_exceptiontable"};
+Attribute co_stacksize{"co_stacksize"};
 Attribute replace_method{"replace"};
 
 CounterObject& fields_of(Object* counter) { return *reinterpret_cast<CounterObject*>(counter); }
@@ -42,13 +45,8 @@ void free_counter(Object* counter) {
 }
 
 Object* make_counter_type() {
-  enum SlotId : int {
-    kEnd = 0,
-    kGetBuffer = 1,
-    kBool = 9,
-    kDeallocate = 52,
-    kMethods = 64
-  };  // NOLINT(performance-enum-size)
+  // NOLINTNEXTLINE(performance-enum-size): as in `PyType_Slot`.
+  enum SlotId : int { kEnd = 0, kGetBuffer = 1, kBool = 9, kDeallocate = 52, kMethods = 64 };
   constexpr unsigned kDisallowInstantiation = 1 << 7;
   struct Slot {
     SlotId id;
@@ -98,7 +96,10 @@ Owned counting_copy(const Counting& counting) {
   const Owned instructions = co_code.of(code);
   const Owned replace = replace_method.of(code);
   const Owned counter = make_counter(counting);
-  if (!constants || !replace || !counter) return {};
+  const Owned stack_size = co_stacksize.of(code);
+  if (!constants || !replace || !counter || !stack_size) return {};
+  // A body such as `while True: pass` has no stack at all.
+  const long slots = std::max(api.PyLong_AsLong(stack_size.get()), 1L);
   const auto plan = CountingBytecode::plan(bytes_of(instructions.get()), api.PyTuple_Size(constants.get()));
   const Owned addition(api.Py_BuildValue("(O)", counter.get()));
   const Owned no_arguments(api.Py_BuildValue("()"));
@@ -106,8 +107,9 @@ Owned counting_copy(const Counting& counting) {
 
   // A null among these makes the whole fail.
   const Owned changes(api.Py_BuildValue(
-      "{sOsOsOsO}", co_consts.name, Owned(api.PySequence_Concat(constants.get(), addition.get())).get(),  //
-      co_code.name, rewritten(instructions, *plan, &CountingBytecode::write_instructions).get(),          //
+      "{slsOsOsOsO}", co_stacksize.name, slots,                                                   //
+      co_consts.name, Owned(api.PySequence_Concat(constants.get(), addition.get())).get(),        //
+      co_code.name, rewritten(instructions, *plan, &CountingBytecode::write_instructions).get(),  //
       co_linetable.name, rewritten(co_linetable.of(code), *plan, &CountingBytecode::write_locations).get(),
       co_exceptiontable.name, rewritten(co_exceptiontable.of(code), *plan, &CountingBytecode::write_handlers).get()));
   Owned copy(changes ? api.PyObject_Call(replace.get(), no_arguments.get(), changes.get()) : nullptr);

@@ -57,12 +57,18 @@ std::uint32_t counter_for(const protocol::FunctionSearch& search, protocol::Orig
 }
 
 void add_match(protocol::FunctionSearch& search, std::string_view name, std::string_view path, Counters& counters) {
-  const protocol::Origin origin = origin_of(path);
+  const protocol::Origin origin = provenance_of(path).origin;
   const std::uint32_t counter = counter_for(search, origin);
   if (counter == PointBoard::kMaxPoints || counters.is_full()) return;
   counters.add(counter);
   list_function(search.matches[origin].functions, name, path);
   search.matches[origin].counter.store(counter + 1);
+}
+
+/// Libraries have so many functions that some resemble any name.
+bool is_near_miss(const FunctionName& sought, std::string_view name, protocol::Origin origin) {
+  return origin == protocol::kOwnCode ? sought.resembles(name)
+                                      : origin == protocol::kInstalledPackage && sought.is_namesake(name);
 }
 
 }  // namespace
@@ -94,7 +100,7 @@ Counters counters_for(Object* code) {
     protocol::FunctionSearch& search = board().searches[index];
     if (names[index].matches(name, path, main)) {
       add_match(search, name, path, counters);
-    } else if (resembles(names[index]) && origin_of(path) != protocol::kStandardLibrary) {
+    } else if (is_near_miss(names[index], name, provenance_of(path).origin)) {
       list_function(search.near_misses, name, path);
     }
   }

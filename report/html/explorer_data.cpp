@@ -7,7 +7,6 @@
 #include "libcausal/profile/limits.h"
 #include "libcausal/profile/process_names.h"
 #include "libcausal/profile/view.h"
-#include "report/findings/thread_groups.h"
 #include "report/findings/wait_graph.h"
 #include "report/html/code_tables.h"
 #include "report/html/track_events.h"

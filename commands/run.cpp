@@ -96,13 +96,20 @@ class RunLoop {
 
   void run_once() {
     const int last_status = program_.status();
-    if (whole_runs_ && whole_runs_->needs_trial()) subject_.offer_targets(planner_, program_.run_time());
-    if (whole_runs_) whole_runs_->prepare(planner_);
+    // If the program turns out to have no point, its first run after the warm-up is where the targets come from.
+    const bool may_lack_points =
+        options_.repeat > 1 && options_.program.progress.empty() && !program_.check().has_progress_points;
+    if (may_lack_points && options_.targets.empty() && !has_surveyed_) {
+      has_surveyed_ = !subject_.is_warming_up();
+      if (has_surveyed_) subject_.keep_first_run();
+    } else if (whole_runs_) {
+      subject_.offer_leads(planner_);
+      if (whole_runs_->needs_trial()) subject_.offer_targets(planner_, program_.run_time());
+      whole_runs_->prepare(planner_);
+    }
     subject_.start();
     ++runs_;
-    // If the program turns out to have no point, its first run is where the targets come from.
-    if (options_.repeat > 1 && options_.program.progress.empty() && !program_.check().has_progress_points)
-      subject_.begin_measuring();
+    if (may_lack_points) subject_.begin_measuring();
     while (subject_.wait({})) {
       whole_runs_ || !subject_.is_live() ? idle() : experiment();
       show_status();
@@ -122,6 +129,7 @@ class RunLoop {
 
   void experiment() {
     if (!runner_.await_progress()) return;
+    subject_.forget_first_run();
     subject_.offer_targets(planner_, runner_.interval());
     const std::optional<experiments::Trial> trial = planner_.next();
     if (!trial) return idle();
@@ -230,6 +238,7 @@ class RunLoop {
   experiments::Planner planner_;
   std::optional<experiments::WholeRuns> whole_runs_;
   int runs_ = 0;
+  bool has_surveyed_ = false;
   std::size_t pairs_ = 0;
   Nanoseconds first_pair_at_{};
   Nanoseconds next_status_{};

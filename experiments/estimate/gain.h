@@ -30,6 +30,9 @@ struct Measurement {
 };
 
 /// Null when the window did not read the point.
+/// So many confirming pairs are published without a target's screening pairs.
+inline constexpr std::size_t kPairsToConfirm = 4;
+
 const Reading* find_reading(const Window& window, PointId point);
 
 /// Takes every pair given, in time order, and weights by no phase. Nothing when either side has too few visits.

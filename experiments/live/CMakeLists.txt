@@ -1,1 +1,1 @@
-causal_layer(USES wallclock/usage experiments/targets experiments/engine)
+causal_layer(USES offcpu wallclock/usage experiments/targets experiments/engine)

@@ -5,6 +5,7 @@
 #include "libcausal/base/clock.h"
 #include "libcausal/base/error.h"
 #include "libcausal/process/tick_cost.h"
+#include "experiments/targets/leads.h"
 
 namespace causal::experiments {
 namespace {
@@ -143,8 +144,13 @@ void LiveSubject::store() {
     const auto is_unmet = [&](const NamedTargets::Entry& entry) {
       return entry.id == pair.target && !entry.was_sampled();
     };
+    // A step whose command line was made up for the first run never comes again.
+    const bool is_gone = options_.targets.empty() && is_process_class(profile_.targets[pair.target].name) &&
+                         pair.baseline.in_target + pair.experiment.in_target == 0ns;
+    if (is_gone) continue;
     (std::ranges::any_of(named_.entries(), is_unmet) ? held_back_ : profile_.pairs).push_back(std::move(pair));
   }
+  if (first_run_) first_run_->take_from(profile_);
   digest_.add(profile_);
   writer_->flush(profile_);
   next_store_ = now() + kStoreInterval;
@@ -154,6 +160,27 @@ void LiveSubject::begin_measuring() {
   if (measuring_since_) return;
   measuring_since_ = now();
   virtual_start_ = publisher_.virtual_time(monotonic_now());
+}
+
+void LiveSubject::keep_first_run() {
+  if (has_started_) store();
+  first_run_.emplace();
+  program_.trace_wakes(true);
+}
+
+void LiveSubject::forget_first_run() {
+  program_.trace_wakes(false);
+  first_run_.reset();
+  profile_.wakes.clear();
+}
+
+void LiveSubject::offer_leads(Planner& planner) {
+  if (!first_run_) return;
+  store();
+  found_.add_steps(first_run_->samples(), program_.run_time());
+  offer_targets(planner, program_.run_time());
+  planner.follow(choose_leads(profile_, first_run_->critical_path(profile_, program_.started())));
+  forget_first_run();
 }
 
 void LiveSubject::offer_targets(Planner& planner, Nanoseconds unit) {

@@ -9,6 +9,7 @@
 #include "libcausal/profile/profile_writer.h"
 #include "libcausal/program/profiled_program.h"
 #include "wallclock/usage/usage_meter.h"
+#include "experiments/live/first_run.h"
 
 namespace causal::experiments {
 
@@ -32,6 +33,12 @@ class LiveSubject final : public Subject {
   void review();
   StoredProfile finish();
 
+  /// Call before the start of a plain run, if whole runs may become the unit.
+  void keep_first_run();
+  /// They have not: the program has a progress point.
+  void forget_first_run();
+  /// They have. Offers that run's steps, and tells the planner what lay on its critical path.
+  void offer_leads(Planner& planner);
   void offer_targets(Planner& planner, Nanoseconds unit);
   /// Throws `Error` if one of them does not exist.
   TargetId name_together(const TargetNames& names);
@@ -84,6 +91,7 @@ class LiveSubject final : public Subject {
   Digest digest_;
   wallclock::UsageMeter usage_;
   Caveats caveats_;
+  std::optional<FirstRun> first_run_;
 
   std::map<TargetId, std::vector<std::size_t>> joined_;
   std::vector<std::string> selected_threads_;

@@ -11,14 +11,14 @@
 namespace causal::experiments {
 namespace {
 
-// The places of each kind's ranking that the planner works to get right.
-constexpr std::size_t kPodium = 3;
 // Any first few of these spread over the range, and the usual speedup recurs so that its gain is measured well.
 constexpr std::array kCurveSpeedups{kUsualSpeedup, 20, 70, kUsualSpeedup, 35, 10, 80, kUsualSpeedup, 25, 60};
 // A curve is begun once the gain at the usual speedup should stand this many standard errors from zero.
 constexpr double kSurenessBeforeCurve = 5;
 constexpr double kFewestConfirmsBeforeCurve = 5;
 constexpr double kMostConfirmsBeforeCurve = 12;
+// A lead gets the pairs with which its gain should stand this many standard errors from zero.
+constexpr double kSurenessOfLead = 4;
 // The best target's gain is the answer. In a noisy program it gets every other confirming pair until its standard error
 // should be this many points, or it has had this many.
 constexpr double kErrorOfAnswer = 1.5;
@@ -29,10 +29,6 @@ constexpr std::uint64_t kScreensPerRandomPick = 12;
 constexpr double kOutlierDeviations = 3;
 // As a share of the best gain.
 constexpr double kTellingDoubt = 0.05;
-
-double kind_weight(TargetKind kind) {
-  return kind == TargetKind::kLine ? 1 : kind == TargetKind::kFunction ? 0.45 : 0.25;
-}
 
 Evidence evidence_of(const Tally& tally) {
   return {static_cast<double>(tally.count()), tally.mean(), tally.variance()};
@@ -127,6 +123,7 @@ bool Planner::may_confirm(const std::vector<Standing>& field) const {
 
 std::optional<Trial> Planner::next() {
   if (options_.fixed_targets) return next_fixed();
+  if (const auto trial = next_lead()) return trial;
   const std::vector<Standing> field = standings(&Candidate::all);
   if (field.empty()) return std::nullopt;
   if (may_confirm(field)) {
@@ -143,6 +140,20 @@ std::optional<Trial> Planner::next_fixed() {
   const std::span<const int> speedups =
       options_.speedups.empty() ? std::span<const int>(kCurveSpeedups) : std::span<const int>(options_.speedups);
   return begin_trial(target, speedups[candidate.confirms % speedups.size()], Role::kConfirm);
+}
+
+/// How many pairs a lead gets hangs on its share of the path and on the noise, and not on the gains that they show.
+std::optional<Trial> Planner::next_lead() {
+  for (const Lead& lead : leads_) {
+    const auto found = candidates_.find(lead.target);
+    if (found == candidates_.end() || found->second.share <= 0) continue;
+    const double needed = std::pow(kSurenessOfLead * noise_.deviation() / gain_ceiling(lead.share, reference_speedup_, 0), 2);
+    const bool is_hopeless = needed > kMostConfirmsBeforeCurve && &lead != &leads_.front();
+    const double planned = std::clamp<double>(needed, kPairsToConfirm, kMostConfirmsBeforeCurve);
+    if (!is_hopeless && static_cast<double>(found->second.confirms) < planned)
+      return begin_trial(lead.target, reference_speedup_, Role::kConfirm);
+  }
+  return std::nullopt;
 }
 
 Trial Planner::next_screen(const std::vector<Standing>& field) {
@@ -179,7 +190,7 @@ std::optional<Trial> Planner::next_confirm(const std::vector<Standing>& field) {
   const double hottest_interest = std::min(ceiling(*hottest.candidate), best_weighted_gain(field)) / 2;
   const auto claim = [&](const Standing& standing) {
     const Candidate& candidate = *standing.candidate;
-    if (candidate.screened.count() == 0) return 0.0;
+    if (candidate.screened.count() == 0 && std::ranges::count(leads_, standing.target, &Lead::target) == 0) return 0.0;
     // Contention is a finding too. Places below the podium get their turn as the run grows long.
     const double interest = std::abs(standing.belief.mean) + standing.belief.deviation / 2;
     const double depth = standing.belief.mean < 0 || standing.place < kPodium ? 1 : standing.place - kPodium + 2.0;

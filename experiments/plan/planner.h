@@ -26,6 +26,20 @@ struct Trial {
   bool baseline_first = true;
 };
 
+/// The places of each kind's ranking that the planner works to get right.
+inline constexpr std::size_t kPodium = 3;
+
+/// What an answer about such a target is worth to a reader, who can do most with a line.
+constexpr double kind_weight(TargetKind kind) {
+  return kind == TargetKind::kLine ? 1 : kind == TargetKind::kFunction ? 0.45 : 0.25;
+}
+
+/// A target that lay on the critical path of a plain run.
+struct Lead {
+  TargetId target = 0;
+  double share = 0;  ///< Of the path.
+};
+
 class Planner {
  public:
   explicit Planner(PlannerOptions options);
@@ -33,6 +47,9 @@ class Planner {
   /// Adds a candidate, or updates its `share`: its time over elapsed real time, summed over threads.
   /// Unless targets are fixed, a share of zero suspends it, as when its phase of the program is over.
   void offer(TargetId target, TargetKind kind, double share);
+
+  /// These come first, in this order. They were chosen by no experiment, so all of their pairs can be published.
+  void follow(std::vector<Lead> leads) { leads_ = std::move(leads); }
 
   /// Nothing while there is no candidate. A trial may be abandoned without being observed.
   std::optional<Trial> next();
@@ -59,6 +76,7 @@ class Planner {
   [[nodiscard]] bool may_confirm(const std::vector<Standing>& field) const;
   [[nodiscard]] std::optional<TargetId> imprecise_answer(const std::vector<Standing>& field) const;
   std::optional<Trial> next_fixed();
+  std::optional<Trial> next_lead();
   Trial next_screen(const std::vector<Standing>& field);
   std::optional<Trial> next_confirm(const std::vector<Standing>& field);
   Trial begin_trial(TargetId target, int speedup, Role role);
@@ -67,6 +85,7 @@ class Planner {
   int reference_speedup_;
   std::mt19937_64 random_;
   std::map<TargetId, Candidate> candidates_;
+  std::vector<Lead> leads_;
   NoiseLevel noise_;
   Tally in_flight_;  ///< The mean number of requests in flight, when the primary point is one of latency.
   int grain_ = 0;

@@ -6,6 +6,7 @@
 
 #include "experiments/targets/named_targets.h"
 #include "libcausal/program/code_search.h"
+#include "experiments/targets/steps.h"
 
 namespace causal::experiments {
 namespace {
@@ -51,6 +52,14 @@ void FoundTargets::add(const process::Record& record, const Sample& sample, Nano
     Class& threads = classes_[std::string(kThreadClass) + pool];
     threads.time += sample.weight;
     threads.clause.threads = pool;
+  }
+}
+
+void FoundTargets::add_steps(std::span<const Sample> samples, Nanoseconds run_time) {
+  const auto length = static_cast<double>(run_time.count());
+  for (const Step& step : find_steps(profile_, samples, kLeastClassShare * length)) {
+    const TargetId id = intern_target(profile_, {.kind = TargetKind::kClass, .name = std::string(kProcessClass) + step.glob});
+    steps_[id] = {{.processes = step.glob}, step.time / length};
   }
 }
 
@@ -114,7 +123,8 @@ void FoundTargets::find_classes(Nanoseconds now) {
   const auto pools = std::ranges::count_if(
       classes_, [&](const auto& entry) { return !entry.second.clause.threads.empty() && is_large(entry.second); });
   for (const auto& [name, entry] : classes_) {
-    if (!is_large(entry) || (!entry.clause.threads.empty() && pools < 2)) continue;
+    // Among steps, a thread's name is that of its program.
+    if (!is_large(entry) || (!entry.clause.threads.empty() && (pools < 2 || !steps_.empty()))) continue;
     found_.try_emplace(intern_target(profile_, {.kind = TargetKind::kClass, .name = name}),
                        Found{.time = &entry.time, .class_clause = &entry.clause});
   }
@@ -153,6 +163,7 @@ void FoundTargets::offer_to(Planner& planner, Nanoseconds now, double pace, Nano
   constexpr std::size_t kLeadersRefined = 4;
   const std::vector<TargetId> leaders = planner.leaders();
   for (std::size_t i = 0; i < std::min(leaders.size(), kLeadersRefined); ++i) refine(leaders[i]);
+  for (const auto& [id, step] : steps_) planner.offer(id, TargetKind::kClass, step.second);
   for (const auto& [id, found] : found_) {
     const bool is_active = found.spot == nullptr || found.spot->phase.is_active(now);
     const Nanoseconds span = found.spot == nullptr ? now : found.spot->phase.active_time(now);
@@ -188,6 +199,7 @@ std::vector<AddressRange> FoundTargets::ranges_of(const Spot& spot, bool must_ow
 }
 
 std::optional<process::TargetClause> FoundTargets::clause_of(TargetId target) {
+  if (const auto step = steps_.find(target); step != steps_.end()) return step->second.first;
   const auto entry = found_.find(target);
   if (entry == found_.end()) return std::nullopt;
   Found& found = entry->second;

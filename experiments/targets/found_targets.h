@@ -19,6 +19,8 @@ class FoundTargets {
 
   /// `time` and `now` count from when progress began.
   void add(const process::Record& record, const Sample& sample, Nanoseconds time);
+  /// Makes targets of the processes of one whole run, which took `run_time`.
+  void add_steps(std::span<const Sample> samples, Nanoseconds run_time);
   /// `pace` is virtual over real time so far, and `unit` the time between visits.
   void offer_to(Planner& planner, Nanoseconds now, double pace, Nanoseconds unit);
   void publish_phases(Nanoseconds now);
@@ -58,6 +60,7 @@ class FoundTargets {
   std::map<TargetId, Found> found_;
   std::set<std::pair<const Spot*, const Spot*>> enlisted_;
   std::map<std::string, Class> classes_;
+  std::map<TargetId, std::pair<process::TargetClause, double>> steps_;  ///< With the share of a run that each takes.
   std::map<std::string, std::size_t> lines_enlisted_;  ///< By function.
 };
 

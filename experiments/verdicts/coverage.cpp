@@ -17,7 +17,7 @@ bool is_in(const Frame& frame, const Target& target) {
 using Matchers = std::map<const Target*, ProcessMatcher>;
 
 bool is_in_class(const Profile& profile, const Sample& sample, const Target& target, Matchers& matchers) {
-  if (target.name.starts_with(kProcessClass))
+  if (is_process_class(target.name))
     return matchers.try_emplace(&target, target.name.substr(kProcessClass.size()))
         .first->second.matches(profile, sample.thread);
   if (target.name == kDiskWaits) return sample.activity == Activity::kDisk;

@@ -8,7 +8,6 @@
 namespace causal::experiments {
 namespace {
 
-constexpr std::size_t kPairsToConfirm = 4;
 constexpr double kMostShareOfOneThread = 1.1;
 
 /// The gains of one metric at each speedup, weighted by the share of the run that they speak for.

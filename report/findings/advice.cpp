@@ -5,6 +5,7 @@
 #include "libcausal/base/figures.h"
 #include "libcausal/base/text.h"
 #include "report/findings/places.h"
+#include "libcausal/profile/class_names.h"
 
 namespace causal::report {
 namespace {
@@ -23,17 +24,17 @@ std::string if_faster(const TargetResult& result) {
   return "making it " + std::to_string(result.headline.speedup) + "% faster";
 }
 
-/// A line is the more useful answer, unless its function's cost is spread over lines that each pay far less.
-const TargetResult* best_target(const PointResult& point) {
-  const TargetResult* best = nullptr;
-  for (const TargetResult* result : all_results(point)) {
-    if (!pays(result->verdict) || !result->target.refines.empty()) continue;
-    if (best == nullptr || (best->target.kind != result->target.kind && result->target.kind != TargetKind::kClass &&
-                            gain_of(*result) > 3 * gain_of(*best))) {
-      best = result;
-    }
-  }
-  return best;
+/// Lines, then steps, functions and other classes: the order in which readers can act on them.
+std::vector<const TargetResult*> by_usefulness(const PointResult& point) {
+  std::vector<const TargetResult*> results = all_results(point);
+  // A few whole runs are noisy, and none can gain much from what takes none of its time. An import knows no shares.
+  constexpr double kShownAsNone = 0.005;
+  if (point.point.name == kWholeRunPoint && point.coverage)
+    std::erase_if(results, [](const TargetResult* result) { return result->share < kShownAsNone; });
+  std::ranges::stable_partition(results, [](const TargetResult* result) {
+    return result->target.kind == TargetKind::kLine || is_one_step(result->target);
+  });
+  return results;
 }
 
 void recommend(const TargetResult& best, const PointResult& point, std::vector<std::string>& sentences) {
@@ -58,6 +59,20 @@ void recommend(const TargetResult& best, const PointResult& point, std::vector<s
   }
 }
 
+std::string name_likeliest(const PointResult& point) {
+  std::vector<const TargetResult*> open = by_usefulness(point);
+  std::erase_if(open, [](const TargetResult* result) { return result->verdict.tone != Tone::kOpen; });
+  if (open.empty()) return "";
+  // Whole runs go to what lay on the critical path, of whatever kind.
+  const bool has_leads = point.point.name == kWholeRunPoint;
+  const TargetResult& likeliest = has_leads ? **std::ranges::max_element(open, {}, &TargetResult::score) : *open.front();
+  const Estimate& estimate = likeliest.headline.estimate;
+  const std::string text = " The likeliest is " + short_name(likeliest.target);
+  if (estimate.interval) return text + ", at " + gain_text(estimate) + " from " + figures::counted(estimate.pairs, "pair") + ".";
+  // A pair or two can show any gain at all.
+  return has_leads ? text + ", which takes " + percent(100 * likeliest.share, 0) + " of the time." : "";
+}
+
 std::string nothing_proven(const PointResult& point) {
   const std::vector<const TargetResult*> results = all_results(point);
   if (point.speedup == 0) return "These experiments sped nothing up, so every gain should be near zero.";
@@ -75,13 +90,9 @@ std::string nothing_proven(const PointResult& point) {
            " would not cut " + cost_name(point.point) +
            " by much. Progress may be limited by a timer, by load from outside, or by several paths of equal length.";
   }
-  // A pair or two can show any gain at all.
-  const Estimate& likeliest = (*open)->headline.estimate;
-  const std::string guess = !likeliest.interval
-                                ? ""
-                                : " The likeliest is " + short_name((*open)->target) + ", at " + gain_text(likeliest) +
-                                      " from " + figures::counted(likeliest.pairs, "pair") + ".";
-  return "No gain is proven yet." + guess + " Run for longer, or merge several runs: causal report FIRST SECOND";
+  return "No gain is proven yet." + name_likeliest(point) +
+         (point.point.name == kWholeRunPoint ? " Raise --repeat" : " Run for longer") +
+         ", or merge several runs: causal report FIRST SECOND";
 }
 
 void remark_on_surprises(const PointResult& point, std::vector<std::string>& sentences) {
@@ -96,7 +107,7 @@ void remark_on_surprises(const PointResult& point, std::vector<std::string>& sen
                           gain_text(decoy.headline.estimate) + ".");
     }
   }
-  for (const TargetResult* result : all_results(point)) {
+  for (const TargetResult* result : by_usefulness(point)) {
     if (result->verdict != Verdict::kContention) continue;
     sentences.push_back("Look for contention at " + short_name(result->target) + ": " + if_faster(*result) +
                         " would raise " + cost_name(point.point) + " by " + percent(-gain_of(*result)) + ".");
@@ -119,6 +130,18 @@ std::string describe_checks(const PointResult& point) {
 }
 
 }  // namespace
+
+/// A line is the more useful answer, unless the cost of a function or a step is spread over lines that pay far less.
+const TargetResult* best_target(const PointResult& point) {
+  const TargetResult* best = nullptr;
+  for (const TargetResult* result : by_usefulness(point)) {
+    if (!pays(result->verdict) || !result->target.refines.empty()) continue;
+    const bool may_overtake = result->target.kind != TargetKind::kClass || is_process_class(result->target.name);
+    if (best == nullptr || (may_overtake && best->target.kind != result->target.kind && gain_of(*result) > 3 * gain_of(*best)))
+      best = result;
+  }
+  return best;
+}
 
 std::string range_text(const std::optional<Interval>& interval) {
   return interval ? figures::fixed(interval->low) + " to " + figures::fixed(interval->high) : "";
@@ -148,6 +171,7 @@ std::string short_name(const Target& target, std::size_t width) {
     }
     return name;
   }
+  if (is_process_class(name)) return abridged(name, 2 * width);
   // Of a nameless function's description, its caller says most.
   if (const std::size_t calls = name.find("; calls "); calls != std::string::npos && text_width(name) > width)
     return abridged(name.substr(0, calls) + ']', 2 * width);

@@ -37,6 +37,9 @@ std::string describe_progress(const PointResult& point);
 /// The fitted curve's slope, knee and greatest gain. Empty without a fit.
 std::string describe_curve(const TargetResult& result, PointKind kind);
 
+/// What the advice is about; null if nothing is proven to pay.
+const TargetResult* best_target(const PointResult& point);
+
 /// What to do, in a sentence, then whatever else stands out. Empty for a point with no targets.
 std::vector<std::string> advise(const PointResult& point);
 

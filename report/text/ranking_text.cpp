@@ -3,11 +3,13 @@
 #include <algorithm>
 #include <set>
 #include <utility>
+#include <array>
 
 #include "libcausal/base/figures.h"
 #include "libcausal/base/text.h"
 #include "report/findings/advice.h"
 #include "report/text/curve_plot.h"
+#include "libcausal/profile/class_names.h"
 
 namespace causal::report {
 namespace {
@@ -150,8 +152,11 @@ void write_ranking(std::ostream& out, const TextStyle& style, const PointResult&
   });
   RankingWriter writer(out, style, point, warnings);
   std::size_t tables = 0;
-  for (const auto& [noun, results] :
-       {std::pair("line", &point.lines), {"function", &point.functions}, {"class", &point.classes}}) {
+  std::array lists{std::pair("line", &point.lines), std::pair("function", &point.functions), std::pair("class", &point.classes)};
+  // The advice must find its figures on the screen.
+  if (const TargetResult* best = best_target(point); best != nullptr && is_process_class(best->target.name))
+    std::ranges::rotate(lists, lists.end() - 1);
+  for (const auto& [noun, results] : lists) {
     if (!results->empty() && tables++ < detail.tables) writer.write_table(noun, *results, detail.rows);
   }
   writer.write_plots(detail.plots);

@@ -24,7 +24,8 @@ struct TrackEvent {
 void sort_by_track(std::vector<TrackEvent>& events);
 
 /// Of time in the run queue, a recording knows how much there was at about some time. This moves it to the nearest
-/// moments at which the thread was neither running nor blocked. Waits that were too brief to be seen are spread over its life.
+/// moments at which the thread was neither running nor blocked. Waits that were too brief to be seen are spread over
+/// its life.
 void place_untimed(std::vector<TrackEvent>& events);
 
 /// Adds up like events within ever longer periods, until `most` are left or no more can be added up. Every sum of

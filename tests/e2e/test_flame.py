@@ -51,7 +51,7 @@ def test_zoom_fills_the_width_and_shows_what_was_too_narrow(page, draw):
 
 def test_search_counts_nested_matches_once(page, draw):
     page.goto(draw().as_uri())
-    for query, share in (("operator<<", 30), ("</script>", 20), ("^(zip|add)$", 50), ("alert(", 20), ("none", 0)):
+    for query, share in (("operator<<", 30), ("</script>", 20), ("^(zip|add)$", 50), ("alert(", 20), ("[pid]", 0)):
         page.fill(".search", query)
         expect(page.locator(".matched")).to_have_text(f"Matched: {share}.0%")
 

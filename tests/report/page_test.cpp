@@ -36,7 +36,8 @@ TEST(Labels, LoseTheirArgumentsThenTheirScopes) {
               ElementsAre("Shop.sort.<lambda>", "sort.<lambda>"));
   EXPECT_THAT(shorter_names("std::operator<<char, std::allocator<char> >"), ElementsAre("std::operator<", "operator<"));
   EXPECT_THAT(shorter_names("app.Order.<init>"), ElementsAre("Order.<init>"));
-  for (const char* name : {"main", "libz.so.1+0x4970", "cc1 parser.c", "[truncated]", "broken<(", "a::b, c::d>", "", "python3.11"})
+  for (const char* name :
+       {"main", "libz.so.1+0x4970", "cc1 parser.c", "[truncated]", "broken<(", "a::b, c::d>", "", "python3.11"})
     EXPECT_THAT(shorter_names(name), IsEmpty()) << name;
 }
 

@@ -96,6 +96,6 @@ function explorerSection(model) {
     view.instance.draw(sums);
   });
   return section('explorer', 'Where the time went',
-      model.origin === 'run' && model.hasTimes && note('Experiments slow the program down, so its tracks have gaps. `causal record` shows it undisturbed.'),
+      model.origin === 'run' && model.hasTimes && note('Experiments slow the program down, so its tracks have gaps. ', recordCommand(), ' shows it undisturbed.'),
       timeLine, html('div', {class: 'panel'}, tabs, options, panel, bar));
 }

@@ -83,7 +83,7 @@ class WaitsView {
     const [stuck, idle] = [BLOCKED, IDLE].map((wanted) => waits.filter((wait) => model.doings.state[wait.doing] === wanted));
     const rows = (list) => this.limit.cut(list).map((wait) => waitRow(model, wait, list[0].weight));
     refill(this.element,
-        model.origin === 'run' && note('These are the waits that ended. `causal record` shows all, with their causes.'),
+        model.origin === 'run' && note('These are the waits that ended. ', recordCommand(), ' shows all, with their causes.'),
         model.time.waits.deadlocks.map((cycle) => deadlockNote(cycle)),
         stuck.length === 0 ? note('No wait held work up.') :
           html('div', {class: 'wait heads'}, note('Threads waited here'), note('while the holder or waker was here')),

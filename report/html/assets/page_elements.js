@@ -28,6 +28,7 @@ function duration(seconds) {
 }
 
 const note = (...children) => html('p', {class: 'note'}, children);
+const recordCommand = () => html('span', {class: 'code'}, 'causal record');
 const button = (text, onclick, attributes = {}) => html('button', {type: 'button', onclick, ...attributes}, text);
 const numberCell = (text) => html('td', {class: 'number'}, text);
 const nameCell = (name, content = name) => html('td', {class: 'name code clipped', title: name}, content);

@@ -104,7 +104,7 @@ function rankingSection(model) {
     refill(body,
         choices('Progress point', points.map((one, index) => [index, `${one.name} (${one.kind})`]), points.indexOf(point),
             (index) => update({point: index})),
-        note(`The gain is the fall in ${point.cost} (${point.progress}). Dots are measured; bars and bands are 95% intervals.`),
+        note(`The gain is the fall in ${point.cost}: ${point.progress}. Dots are measured; bars and bands are 95% intervals.`),
         choices('Kind of target', kinds, kind, (key) => update({kind: key})), cards(point[kind], model),
         html('div', {class: 'beside'}, rankingTable(point[kind], point, model, limit), kind === 'targets' && sharePanel(point)));
   };

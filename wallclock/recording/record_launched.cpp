@@ -57,7 +57,7 @@ class LaunchedSampler {
                                                                                  const Sample& sample) {
       if (!is_on_cpu(sample.activity) || sample.time < since) return;
       sampler_.saw_on_cpu(record.header.tid, {sample.time, sample.stack, sample.activity});
-      if (kernel_) kernel_->expect(record.header);
+      if (kernel_) kernel_->expect(record);
     });
   }
   LaunchedSampler(const LaunchedSampler&) = delete;
@@ -67,7 +67,10 @@ class LaunchedSampler {
     program_.on_sample(nullptr);
   }
 
-  void take_kernel_frames(Nanoseconds period) { kernel_.emplace(profile_, sampler_.kernel_frames(), period); }
+  void take_kernel_frames(Nanoseconds period) {
+    OutsideCpu::Shared& shared = sampler_.shared().cpu;
+    kernel_.emplace(profile_, shared.kernel, shared.unwinder, period);
+  }
 
   /// As `ProfiledProgram::poll`.
   bool poll() {

@@ -48,7 +48,6 @@ class WallSampler {
   /// The threads that have run lately.
   [[nodiscard]] std::vector<MeteredThread> active_threads() const;
   [[nodiscard]] ThreadWatch::Shared& shared() { return shared_; }
-  [[nodiscard]] languages::kernel::KernelFrames& kernel_frames() { return shared_.cpu.kernel; }
   [[nodiscard]] bool was_refused() const { return shared_.was_refused; }
 
  private:

@@ -4,10 +4,8 @@
 #include <unistd.h>
 
 #include <algorithm>
-#include <optional>
 
 #include "libcausal/languages/kernel/kernel_frames.h"
-#include "wallclock/stacks/perf_ring.h"
 
 namespace causal::wallclock {
 namespace {
@@ -16,6 +14,18 @@ namespace {
 constexpr std::uint32_t kStackBytes = 60 << 10;
 /// Room for the samples of a few rounds, and the most that kernel.perf_event_mlock_kb allows by default.
 constexpr std::size_t kRingBytes = 512 << 10;
+
+}  // namespace
+
+perf_event_attr stack_event(Nanoseconds period, std::uint32_t stack_bytes, bool sees_kernel) {
+  perf_event_attr attributes = software_event(PERF_COUNT_SW_TASK_CLOCK, sees_kernel);
+  attributes.sample_period = period.count();
+  attributes.sample_type =
+      PERF_SAMPLE_TID | PERF_SAMPLE_TIME | PERF_SAMPLE_CALLCHAIN | PERF_SAMPLE_REGS_USER | PERF_SAMPLE_STACK_USER;
+  attributes.sample_regs_user = outside::perf_register_mask();
+  attributes.sample_stack_user = stack_bytes;
+  return attributes;
+}
 
 std::optional<StackSnapshot> read_snapshot(const perf_event_header& header, PerfRing::Fields fields) {
   fields.skip(sizeof(std::int32_t));  // The process.
@@ -42,8 +52,6 @@ std::optional<StackSnapshot> read_snapshot(const perf_event_header& header, Perf
   const bool is_in_kernel = (header.misc & PERF_RECORD_MISC_CPUMODE_MASK) == PERF_RECORD_MISC_KERNEL;
   return StackSnapshot{tid, time, is_in_kernel, registers, std::move(memory), std::move(in_kernel)};
 }
-
-}  // namespace
 
 /// Held by an event on ourselves that counts nothing.
 struct PerfStacks::Ring {
@@ -73,13 +81,8 @@ void PerfStacks::open_rings() {
 
 PerfStacks::Events PerfStacks::watch(int tid) {
   if (!std::exchange(has_tried_, true)) open_rings();
-  perf_event_attr attributes = software_event(PERF_COUNT_SW_TASK_CLOCK, sees_kernel_);
-  attributes.sample_period = period_.count();
-  attributes.sample_type =
-      PERF_SAMPLE_TID | PERF_SAMPLE_TIME | PERF_SAMPLE_CALLCHAIN | PERF_SAMPLE_REGS_USER | PERF_SAMPLE_STACK_USER;
+  perf_event_attr attributes = stack_event(period_, kStackBytes, sees_kernel_);
   attributes.exclude_callchain_kernel = names_kernel_ ? 0 : 1;
-  attributes.sample_regs_user = outside::perf_register_mask();
-  attributes.sample_stack_user = kStackBytes;
   // Files of /proc keep to the lower half of the descriptors, and all else needs some too.
   const long highest_descriptor = sysconf(_SC_OPEN_MAX) * 3 / 4;
   Events events;

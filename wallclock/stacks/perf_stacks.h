@@ -2,12 +2,19 @@
 
 #include <functional>
 #include <memory>
+#include <optional>
 #include <vector>
 
 #include "libcausal/process/perf_event.h"
+#include "wallclock/stacks/perf_ring.h"
 #include "wallclock/stacks/stack_snapshot.h"
 
 namespace causal::wallclock {
+
+/// Takes a thread's registers, chains of calls and up to 60 KB of its stack, at each `period` of its CPU time.
+perf_event_attr stack_event(Nanoseconds period, std::uint32_t stack_bytes, bool sees_kernel);
+/// One sample of a `stack_event`. Nothing if the thread has no 64-bit registers, as while it ends.
+std::optional<StackSnapshot> read_snapshot(const perf_event_header& header, PerfRing::Fields fields);
 
 /// Has the kernel copy threads' stacks at regular steps of their CPU time, which they cannot notice.
 ///

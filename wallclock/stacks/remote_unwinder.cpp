@@ -6,7 +6,6 @@
 #include "wallclock/stacks/stack_walk.h"
 
 namespace causal::wallclock {
-namespace {
 
 struct WalkedStack {
   std::vector<CodeAddress> frames;
@@ -14,6 +13,8 @@ struct WalkedStack {
   bool met_unknown_code = false;
   std::vector<std::uint64_t> stack_pointers;  ///< Of the first of `frames`.
 };
+
+namespace {
 
 WalkedStack walk_stack(AddressSpace& space, int tid, const unwind::Registers& registers, process::StackMemory& memory) {
   WalkedStack best;
@@ -47,8 +48,7 @@ process::ScriptReader RemoteUnwinder::script_reader(int pid, int tid) {
   return interpreter == nullptr ? process::ScriptReader{} : interpreter->reader_of(pid, tid);
 }
 
-StackId RemoteUnwinder::unwind(int pid, int tid, const unwind::Registers& registers, process::StackMemory& memory,
-                               std::span<const protocol::ScriptFrame> script) {
+WalkedStack RemoteUnwinder::walk(int pid, int tid, const unwind::Registers& registers, process::StackMemory& memory) {
   constexpr std::chrono::seconds kRoutineRefresh(5);
   constexpr std::chrono::milliseconds kRefreshOnMiss(100);
   AddressSpace& space = spaces_.try_emplace(pid, modules_, pid).first->second;
@@ -56,6 +56,17 @@ StackId RemoteUnwinder::unwind(int pid, int tid, const unwind::Registers& regist
 
   WalkedStack stack = walk_stack(space, tid, registers, memory);
   if (stack.met_unknown_code && space.refresh(tid, kRefreshOnMiss)) stack = walk_stack(space, tid, registers, memory);
+  return stack;
+}
+
+std::vector<CodeAddress> RemoteUnwinder::native_frames(int pid, int tid, const unwind::Registers& registers,
+                                                       process::StackMemory& memory) {
+  return walk(pid, tid, registers, memory).frames;
+}
+
+StackId RemoteUnwinder::unwind(int pid, int tid, const unwind::Registers& registers, process::StackMemory& memory,
+                               std::span<const protocol::ScriptFrame> script) {
+  WalkedStack stack = walk(pid, tid, registers, memory);
   if (process::Interpreter* const interpreter = script.empty() ? nullptr : interpreter_in(pid, tid))
     add_script_frames(stack, interpreter->name_frames(pid, tid, script));
   return namer_.intern(stack.frames, pid, !stack.is_whole);

@@ -8,6 +8,8 @@
 
 namespace causal::wallclock {
 
+struct WalkedStack;
+
 /// Unwinds the stacks of other processes.
 class RemoteUnwinder {
  public:
@@ -16,6 +18,9 @@ class RemoteUnwinder {
   /// `script` is what a reader of the process's interpreter gave at the same moment.
   StackId unwind(int pid, int tid, const unwind::Registers& registers, process::StackMemory& memory,
                  std::span<const protocol::ScriptFrame> script = {});
+  /// Innermost first, as far as `memory` reaches.
+  std::vector<CodeAddress> native_frames(int pid, int tid, const unwind::Registers& registers,
+                                         process::StackMemory& memory);
   /// Null if the thread's process runs none.
   process::Interpreter* interpreter_in(int pid, int tid) { return namer_.interpreter_in(pid, tid); }
   /// Empty for a thread that runs no script.
@@ -26,6 +31,8 @@ class RemoteUnwinder {
   void forget(int pid) { spaces_.erase(pid); }
 
  private:
+  WalkedStack walk(int pid, int tid, const unwind::Registers& registers, process::StackMemory& memory);
+
   StackNamer& namer_;
   ModuleCache modules_;
   std::unordered_map<int, AddressSpace> spaces_;

@@ -1,46 +1,58 @@
 #include "libcausal/languages/kernel/recent_stacks.h"
 
+#include <algorithm>
+
 namespace causal::languages::kernel {
-namespace {
 
-constexpr std::uint64_t instruction_of(std::uint64_t site) { return site >> 32; }
+RecentStacks::Callers RecentStacks::callers_in(std::span<const CodeAddress> stack) {
+  return {stack.begin(), std::ranges::find_if(stack, [](CodeAddress frame) {
+            return module_of(frame) == kNoModule || module_of(frame) >= kFirstLanguageModule;
+          })};
+}
 
-}  // namespace
-
-void RecentStacks::add(std::uint64_t site, Nanoseconds time, Addresses addresses) {
-  // About a second's worth from 64 cores.
-  constexpr std::size_t kMostStacks = 1 << 14;
-  if (stacks_.size() == kMostStacks) {
-    const Key oldest = stacks_.front().first;
-    by_site_.erase(oldest);
-    by_instruction_.erase({instruction_of(oldest.first), oldest.second});
-    stacks_.pop_front();
+void RecentStacks::add(const Callers& callers, int tid, Nanoseconds time, Addresses addresses) {
+  if (callers.empty()) return;
+  if (arrivals_.size() == kCapacity) {
+    const auto [history, oldest] = arrivals_.front();
+    history->second.erase(oldest);
+    if (history->second.empty()) histories_.erase(history);
+    arrivals_.pop_front();
   }
-  const Addresses* stored = &stacks_.emplace_back(Key(site, time), std::move(addresses)).second;
-  by_site_[{site, time}] = stored;
-  by_instruction_[{instruction_of(site), time}] = stored;
+  const auto history = histories_.try_emplace(callers).first;
+  arrivals_.emplace_back(history, history->second.emplace(time, Seen{tid, std::move(addresses)}));
 }
 
-const RecentStacks::Addresses* RecentStacks::nearest(const Index& index, const Key& key) {
-  const auto later = index.lower_bound(key);
-  const bool has_later = later != index.end() && later->first.first == key.first;
-  if (later == index.begin() || std::prev(later)->first.first != key.first) return has_later ? later->second : nullptr;
-  const auto earlier = std::prev(later);
-  const bool is_later_nearer = has_later && later->first.second - key.second < key.second - earlier->first.second;
-  return is_later_nearer ? later->second : earlier->second;
-}
-
-std::vector<const RecentStacks::Addresses*> RecentStacks::behind(std::uint64_t site, Nanoseconds begin,
-                                                                 Nanoseconds end) const {
-  std::vector<const Addresses*> found;
-  for (auto entry = by_site_.upper_bound({site, begin}); entry != by_site_.end() && entry->first <= Key(site, end);
-       ++entry)
-    found.push_back(entry->second);
-  if (!found.empty()) return found;
-  const Addresses* single = nearest(by_site_, {site, end});
-  if (single == nullptr) single = nearest(by_instruction_, {instruction_of(site), end});
-  if (single != nullptr) found.push_back(single);
+std::vector<const RecentStacks::History*> RecentStacks::agreeing_with(const Callers& callers) const {
+  std::vector<const History*> found;
+  Callers inner;
+  for (const CodeAddress frame : callers) {
+    if (const auto shorter = histories_.find(inner); shorter != histories_.end()) found.push_back(&shorter->second);
+    inner.push_back(frame);
+  }
+  for (auto longer = histories_.lower_bound(callers); !callers.empty() && longer != histories_.end(); ++longer) {
+    if (std::ranges::mismatch(callers, longer->first).in1 != callers.end()) break;
+    found.push_back(&longer->second);
+  }
   return found;
+}
+
+std::vector<const RecentStacks::Addresses*> RecentStacks::under(const Callers& callers, int tid, Nanoseconds begin,
+                                                                Nanoseconds end) const {
+  std::vector<const Addresses*> own;
+  const History::value_type* nearest = nullptr;
+  const auto consider = [&](const History::value_type& entry) {
+    if (nearest == nullptr || abs(entry.first - end) < abs(nearest->first - end)) nearest = &entry;
+  };
+  for (const History* history : agreeing_with(callers)) {
+    const auto later = history->upper_bound(end);
+    for (auto entry = history->upper_bound(std::min(begin, end)); entry != later; ++entry) {
+      if (entry->second.tid == tid) own.push_back(&entry->second.addresses);
+    }
+    if (later != history->end()) consider(*later);
+    if (later != history->begin()) consider(*std::prev(later));
+  }
+  if (own.empty() && nearest != nullptr) return {&nearest->second.addresses};
+  return own;
 }
 
 }  // namespace causal::languages::kernel

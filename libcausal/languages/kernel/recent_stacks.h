@@ -3,32 +3,46 @@
 #include <cstdint>
 #include <deque>
 #include <map>
+#include <span>
 #include <utility>
 #include <vector>
 
+#include "libcausal/base/code_address.h"
 #include "libcausal/base/units.h"
 
 namespace causal::languages::kernel {
 
-/// The kernel's stacks by the `site_of` the program's code under which they were seen.
+/// The kernel's latest stacks, by the program's frames under which they were seen.
 class RecentStacks {
  public:
   using Addresses = std::vector<std::uint64_t>;
+  /// The program's frames, innermost first, as far as they are known.
+  using Callers = std::vector<CodeAddress>;
 
-  void add(std::uint64_t site, Nanoseconds time, Addresses addresses);
-  /// Those of that site from `begin` to `end`; or else its nearest in time; or else the nearest at that instruction.
-  /// They hold until the next `add`.
-  [[nodiscard]] std::vector<const Addresses*> behind(std::uint64_t site, Nanoseconds begin, Nanoseconds end) const;
+  /// Those that two unwinders name alike: up to the first frame of a script or of generated code.
+  static Callers callers_in(std::span<const CodeAddress> stack);
+
+  void add(const Callers& callers, int tid, Nanoseconds time, Addresses addresses);
+  /// Of the stacks whose callers agree as far as both are known: the thread's own after `begin` and up to `end`, or
+  /// else the one that is nearest in time. They hold until the next `add`.
+  [[nodiscard]] std::vector<const Addresses*> under(const Callers& callers, int tid, Nanoseconds begin,
+                                                    Nanoseconds end) const;
+
+  /// About a second's worth from 64 cores.
+  static constexpr std::size_t kCapacity = 1 << 14;
 
  private:
-  using Key = std::pair<std::uint64_t, Nanoseconds>;
-  using Index = std::map<Key, const Addresses*>;
+  struct Seen {
+    int tid;
+    Addresses addresses;
+  };
+  using History = std::multimap<Nanoseconds, Seen>;
+  using Histories = std::map<Callers, History>;
 
-  static const Addresses* nearest(const Index& index, const Key& key);
+  [[nodiscard]] std::vector<const History*> agreeing_with(const Callers& callers) const;
 
-  std::deque<std::pair<Key, Addresses>> stacks_;
-  Index by_site_;
-  Index by_instruction_;
+  Histories histories_;
+  std::deque<std::pair<Histories::iterator, History::iterator>> arrivals_;
 };
 
 }  // namespace causal::languages::kernel

@@ -12,6 +12,7 @@ namespace {
 Link link_of(const FunctionTable::Function& function) {
   constexpr std::pair<std::string_view, Link> kSpecialAssembly[] = {
       {"runtime.asyncPreempt", Link::kInjected},
+      {"runtime.sigpanic0", Link::kInjected},
       {"runtime.sigtramp", Link::kSignalHandler},
       {"runtime.sigreturn", Link::kSignalReturn},
       {"runtime.sigreturn__sigaction", Link::kSignalReturn},

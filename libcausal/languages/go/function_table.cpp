@@ -48,6 +48,7 @@ FunctionTable::FunctionTable(const symbols::ElfFile& file, std::string bytes)
       layout_(header_.magic == kMagicOfGo118 ? Layout{37, 20, 12, 16} : Layout{41, 16, 4, 8}) {}
 
 bool FunctionTable::read_entries(std::uint64_t text) {
+  if (header_.instruction_size == 0 || header_.pointer_size != sizeof text) return false;
   if (header_.function_count >= bytes_from(header_.functions).size() / (2 * kWordSize)) return false;
   for (std::uint64_t index = 0; index <= header_.function_count; ++index)
     entries_.push_back(text + word_at(header_.functions + 2 * kWordSize * index));

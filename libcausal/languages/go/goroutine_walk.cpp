@@ -44,8 +44,9 @@ Step GoroutineWalk::leave(const FrameShape& shape) {
 Step GoroutineWalk::leave_call(const FrameShape& shape) {
   // A stack that a thread has switched from can begin in the copy of its present one, and end outside.
   const std::uint64_t record = registers_.sp + shape.rule.cfa_offset + shape.rule.operand[unwind::Rule::kFp];
-  if (has_switched_ && !memory_->is_live() && !memory_->holds(record, kFrameRecordSize))
-    return follow_chain(&shape, memory_->returns_from(registers_.fp));
+  const bool is_beyond_copy = !memory_->is_live() && (has_switched_ ? !memory_->holds(record, kFrameRecordSize)
+                                                                    : !memory_->holds(registers_.sp, 1));
+  if (is_beyond_copy) return follow_chain(shape, registers_.fp == record);
   if (step(shape.rule, registers_, *memory_) != Step::kStepped) return Step::kFailed;
   registers_.pc_is_exact = shape.link == Link::kInjected;
   return Step::kStepped;
@@ -72,24 +73,26 @@ Step GoroutineWalk::leave_by_frame_pointer(const FrameShape& shape) {
   if (!registers_.fp_known) return Step::kFailed;
   has_switched_ = true;
   if (!memory_->holds(registers_.fp, kFrameRecordSize)) {
-    if (!memory_->is_live()) return follow_chain(&shape, memory_->returns_from(registers_.fp));
+    if (!memory_->is_live()) return follow_chain(shape, shape.size > 0);
     read_live_from(registers_.fp);
   }
   registers_.sp = registers_.fp;
   if (step(unwind::frame_pointer_rule(), registers_, *memory_) != Step::kStepped) return Step::kFailed;
-  add_skipped_caller(shape, registers_.pc - walk_.bias);
+  if (shape.size == 0) add_skipped_caller(shape, registers_.pc - walk_.bias);
   return Step::kStepped;
 }
 
-Step GoroutineWalk::follow_chain(const FrameShape* callee, std::span<const std::uint64_t> returns) {
-  for (const std::uint64_t return_address : returns) {
+Step GoroutineWalk::follow_chain(const FrameShape& first, bool owns_frame_pointer) {
+  const FrameShape* callee = &first;
+  for (const std::uint64_t return_address : memory_->returns_from(registers_.fp)) {
     const std::uint64_t address = return_address - walk_.bias - (callee->link == Link::kInjected ? 0 : 1);
     const FrameShape* caller = shapes_.at(address);
     if (caller == nullptr) break;
-    add_skipped_caller(*callee, return_address - walk_.bias);
+    if (!owns_frame_pointer) add_skipped_caller(*callee, return_address - walk_.bias);
     walk_.addresses.push_back(address);
     if (caller->link == Link::kNone || caller->link == Link::kDeparture) return Step::kEnd;
     callee = caller;
+    owns_frame_pointer = caller->size > 0;
   }
   return Step::kFailed;
 }
@@ -97,7 +100,6 @@ Step GoroutineWalk::follow_chain(const FrameShape* callee, std::span<const std::
 /// In a function with no frame, as those that switch stacks are up to Go 1.20, the frame pointer is its caller's. So
 /// it leads past that caller, which the call before `return_address` names, or else the closure that it passed.
 void GoroutineWalk::add_skipped_caller(const FrameShape& callee, std::uint64_t return_address) {
-  if (callee.size > 0) return;
   std::uint64_t skipped = shapes_.called_before(return_address);
   if (const std::size_t depth = walk_.addresses.size(); skipped == 0 && callee.link == Link::kSwitch && depth > 1)
     skipped = shapes_.around_closure(shapes_.at(walk_.addresses[depth - 2])->function);

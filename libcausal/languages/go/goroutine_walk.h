@@ -6,7 +6,6 @@
 
 #include <cstdint>
 #include <optional>
-#include <span>
 
 #include "libcausal/languages/go/calls_of_c.h"
 #include "libcausal/languages/go/frame_shapes.h"
@@ -28,7 +27,7 @@ class GoroutineWalk {
   unwind::Step leave_signal();
   bool is_on_callers_stack(const FrameShape& shape);
   unwind::Step leave_by_frame_pointer(const FrameShape& shape);
-  unwind::Step follow_chain(const FrameShape* callee, std::span<const std::uint64_t> returns);
+  unwind::Step follow_chain(const FrameShape& first, bool owns_frame_pointer);
   void add_skipped_caller(const FrameShape& callee, std::uint64_t return_address);
   unwind::Step leave_call_of_c(const FrameShape& shape);
   void read_live_from(std::uint64_t address);

@@ -1,6 +1,7 @@
 """Go programs, which are watched from outside and named by their own table."""
 
 import os
+import shutil
 import subprocess
 
 import pytest
@@ -11,6 +12,8 @@ ROOTS = {"runtime.goexit", "runtime.mstart", "runtime.mcall", "runtime.morestack
 
 
 def build_go(folder, cgo, *flags):
+    if shutil.which("go") is None:
+        pytest.skip("needs Go")
     binary = folder.mktemp("go") / "subject"
     command = ["go", "build", "-buildvcs=false", *flags, "-o", binary, "."]
     environment = {"GOCACHE": str(folder.getbasetemp() / "go-cache"), **os.environ, "CGO_ENABLED": str(cgo)}
@@ -25,7 +28,7 @@ def stripped(tmp_path_factory):
 
 @pytest.fixture(scope="module")
 def with_c(tmp_path_factory):
-    return build_go(tmp_path_factory, 1)
+    return build_go(tmp_path_factory, 1, "-buildmode=pie", "-ldflags=-buildid=")
 
 
 def share_of_whole(folded):
@@ -61,7 +64,21 @@ def test_c_code_lies_under_the_goroutine_that_called_it_also_behind_a_script(cau
     assert share_of_whole(cpu) > 0.8
     for function in "long_call", "short_call":
         assert weight_of(cpu, "main.main", "main.callC", f"main._Cfunc_{function}", function) > 0
+    called_back = weight_of(cpu, "main.calledBack")
+    assert weight_of(cpu, "main.main", "main.callC", "main.calledBack") >= 0.8 * called_back > 0
     assert weight_of(cpu, "main._Cfunc_long_call", "short_call") < 0.2 * weight_of(cpu, "short_call")
+
+
+def test_a_damaged_name_stays_text(causal, stripped):
+    content = bytearray(stripped.read_bytes())
+    names = content.index(b"main.readClock\0")
+    content[names : names + 14] = b"\xff\x1b[2J;\n<b>\xc3\"&."
+    damaged = causal.folder / "damaged"
+    damaged.write_bytes(content)
+    damaged.chmod(0o755)
+    assert "\x1b" not in causal("record", "--", damaged, 100, status=3).stderr
+    assert "\x1b" not in causal("report", "profile.causal").stdout
+    assert weight_of(causal.folded(), "main.main", "time.Now") > 0
 
 
 def test_run_and_doctor_say_what_go_allows(causal, stripped):

@@ -9,6 +9,7 @@ DATA = {
     "environ",
     "__environ",
     "_r_debug",
+    "_cgo_topofstack",
     "__libc_stack_end",
     "__rseq_offset",
     "stdin",

@@ -1,1 +1,2 @@
-causal_unit_tests(wallclock wallclock_sampler)
+causal_unit_tests(wallclock wallclock_sampler libcausal_languages_go)
+target_compile_definitions(wallclock_tests PRIVATE GO_PROGRAM="${CMAKE_CURRENT_SOURCE_DIR}/own_frames.go")

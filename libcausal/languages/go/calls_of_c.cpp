@@ -26,17 +26,22 @@ std::uint64_t behind_jump(int tid, std::uint64_t address) {
 
 }  // namespace
 
-std::optional<CallsOfC::Origin> CallsOfC::origin_of(int tid, std::uint64_t sp, process::StackMemory& memory) {
+std::optional<CallsOfC::Origin> CallsOfC::origin_of(int tid, std::uint64_t sp, process::StackMemory& memory,
+                                                    const std::function<bool(const Origin&)>& is_in_call) {
   // The depth is followed by the goroutine, whose first two words are the bounds of its stack. Older versions of Go
   // leave room below them.
   constexpr std::uint64_t kOffsets[] = {0, 40};
   for (const std::uint64_t offset : kOffsets) {
+    if (offset != note_offset_.value_or(offset)) continue;
     std::uint64_t depth = 0;
     std::uint64_t goroutine = 0;
     AddressRange stack{};
     if (memory(sp + offset, depth) && memory(sp + offset + sizeof depth, goroutine) &&
         process::read_object(tid, goroutine, stack) && depth > 0 && stack.contains(stack.end - depth)) {
-      return Origin{stack.end - depth, depth};
+      const Origin origin{stack.end - depth, depth};
+      if (!note_offset_ && !is_in_call(origin)) continue;
+      note_offset_ = offset;
+      return origin;
     }
   }
   return std::nullopt;

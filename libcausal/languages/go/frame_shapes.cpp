@@ -21,8 +21,8 @@ Link link_of(const FunctionTable::Function& function) {
       {"runtime.morestack", Link::kDeparture},
       {"runtime.clone", Link::kDeparture},
       {"gogo", Link::kNone},
-      // It builds a frame on the goroutine's stack as though the Go code that called C had called it.
-      {"runtime.cgocallback", Link::kCall}};
+      // It builds a frame on the goroutine's stack, as though it had interrupted the Go code that called C.
+      {"runtime.cgocallback", Link::kInjected}};
   for (const auto& [name, link] : kSpecialAssembly) {
     // Wrappers between the calling conventions have the same names.
     if (function.is_assembly && function.name == name) return link;
@@ -51,7 +51,8 @@ unwind::Rule rule_for_frame_of(int size) {
 }  // namespace
 
 const FrameShape* FrameShapes::at(std::uint64_t address) {
-  constexpr int kLargestFrame = 1 << 30;
+  // Reflection has frames of a little over 1 GB.
+  constexpr int kLargestFrame = 3 << 29;
   if (const auto known = shapes_.find(address); known != shapes_.end()) return &known->second;
   const std::optional<FunctionTable::Function> function = table_.function_at(address);
   const int size = function ? table_.frame_size(*function, address).value_or(-1) : -1;

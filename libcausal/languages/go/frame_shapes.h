@@ -11,8 +11,8 @@ namespace causal::languages::go {
 /// How a frame is tied to its caller's.
 enum class Link : std::uint8_t {
   kCall,
-  kNone,           ///< It begins a goroutine or a thread.
-  kInjected,       ///< A signal handler has made it look called, so its return address is that of an instruction.
+  kNone,      ///< It begins a goroutine or a thread.
+  kInjected,  ///< It was made to look called, as by a signal handler, so its return address is that of an instruction.
   kSignalHandler,  ///< The kernel has called it.
   kSignalReturn,
   kSwitch,     ///< It may have moved to the thread's system stack, and will be back.

@@ -60,13 +60,13 @@ Step GoroutineWalk::leave_signal() {
 }
 
 /// Before and after its switch, a function has the return address of a call of itself where the table says.
-bool GoroutineWalk::is_on_callers_stack(const FrameShape& shape) {
-  unwind::Registers caller = registers_;
+bool GoroutineWalk::has_return_address(const FrameShape& shape, unwind::Registers registers,
+                                       process::StackMemory& memory) {
   const auto read_nearby = [&](std::uint64_t address, std::uint64_t& word) {
-    return (memory_->is_live() || memory_->holds(address, sizeof word)) && (*memory_)(address, word);
+    return (memory.is_live() || memory.holds(address, sizeof word)) && memory(address, word);
   };
-  return step(shape.rule, caller, read_nearby) == Step::kStepped &&
-         shapes_.called_before(caller.pc - walk_.bias) == shape.function.range.begin;
+  return step(shape.rule, registers, read_nearby) == Step::kStepped &&
+         shapes_.called_before(registers.pc - walk_.bias) == shape.function.range.begin;
 }
 
 Step GoroutineWalk::leave_by_frame_pointer(const FrameShape& shape) {
@@ -112,7 +112,11 @@ Step GoroutineWalk::leave_call_of_c(const FrameShape& shape) {
       registers_.fp_known && !memory_->is_live() &&
       (memory_->holds(registers_.fp, kFrameRecordSize) || !memory_->returns_from(registers_.fp).empty());
   if (has_chain) return leave_by_frame_pointer(shape);
-  const std::optional<CallsOfC::Origin> origin = CallsOfC::origin_of(walk_.tid, registers_.sp, *memory_);
+  const std::optional<CallsOfC::Origin> origin =
+      calls_of_c_.origin_of(walk_.tid, registers_.sp, *memory_, [&](const CallsOfC::Origin& candidate) {
+        process::StackMemory goroutine(walk_.tid, candidate.sp, kFrameRecordSize);
+        return has_return_address(shape, {.pc = registers_.pc, .sp = candidate.sp}, goroutine);
+      });
   if (!origin) return leave_by_frame_pointer(shape);
 
   const bool stands_still = memory_->is_live();

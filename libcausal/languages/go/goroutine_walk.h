@@ -25,7 +25,8 @@ class GoroutineWalk {
   unwind::Step leave(const FrameShape& shape);
   unwind::Step leave_call(const FrameShape& shape);
   unwind::Step leave_signal();
-  bool is_on_callers_stack(const FrameShape& shape);
+  bool has_return_address(const FrameShape& shape, unwind::Registers registers, process::StackMemory& memory);
+  bool is_on_callers_stack(const FrameShape& shape) { return has_return_address(shape, registers_, *memory_); }
   unwind::Step leave_by_frame_pointer(const FrameShape& shape);
   unwind::Step follow_chain(const FrameShape& first, bool owns_frame_pointer);
   void add_skipped_caller(const FrameShape& callee, std::uint64_t return_address);

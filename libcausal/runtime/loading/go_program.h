@@ -1,15 +1,24 @@
 #pragma once
 
+#include <dlfcn.h>
 #include <link.h>
 #include <sys/auxv.h>
 
 #include <cstdint>
 #include <span>
 
+/// Every file that is built with cgo exports it.
+extern "C" [[gnu::weak, gnu::visibility("default")]] void _cgo_topofstack();
+
 namespace causal::runtime {
 
-/// By the note that holds its build id. The profiler watches such a program from outside, where it can unwind it.
+/// By what cgo exports, or by the note that holds its build id, if it has one. The profiler watches such a program from
+/// outside, where it can unwind it.
 inline bool is_go_program() {
+  if (dl_find_object object; _dl_find_object(reinterpret_cast<void*>(&_cgo_topofstack), &object) == 0 &&
+                             object.dlfo_link_map == _r_debug.r_map) {
+    return true;
+  }
   const std::span segments(reinterpret_cast<const Elf64_Phdr*>(getauxval(AT_PHDR)), getauxval(AT_PHNUM));
   for (const Elf64_Phdr& segment : segments) {
     if (segment.p_type != PT_NOTE || segment.p_align > sizeof(Elf64_Word)) continue;

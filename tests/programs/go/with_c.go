@@ -10,6 +10,9 @@ package main
 
 __attribute__((noinline)) void long_call(void) { for (long i = 0; i < 1500000; ++i) STEP(i); }
 __attribute__((noinline)) void short_call(void) { for (long i = 0; i < 700000; ++i) STEP(i); }
+
+void calledBack(void);
+void call_back(void) { calledBack(); }
 */
 import "C"
 
@@ -17,4 +20,5 @@ import "C"
 func callC() {
 	C.long_call()
 	C.short_call()
+	C.call_back()
 }

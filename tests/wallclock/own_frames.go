@@ -14,7 +14,8 @@ func main() {
 	defer out.Flush()
 	for pc := reflect.ValueOf(main).Pointer(); runtime.FuncForPC(pc) != nil; pc -= 101 {
 		function := runtime.FuncForPC(pc)
-		if file, line := function.FileLine(pc); line > 0 {
+		// Up to Go 1.19 it cannot name the first function.
+		if file, line := function.FileLine(pc); line > 0 && function.Name() != "" {
 			out.WriteString(strconv.Itoa(int(pc)) + " " + function.Name() + " " + file + ":" + strconv.Itoa(line) + "\n")
 		}
 	}

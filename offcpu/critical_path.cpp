@@ -2,6 +2,7 @@
 
 #include <cmath>
 #include <ranges>
+#include <unordered_set>
 
 #include "libcausal/profile/limits.h"
 #include "offcpu/thread_index.h"
@@ -24,54 +25,62 @@ bool needs_no_waker(Activity wait) {
   return wait == Activity::kDisk || wait == Activity::kSleep || wait == Activity::kPageFault;
 }
 
+PathPiece piece_of(const Sample& wait) {
+  const PathState state = needs_no_waker(wait.activity) ? PathState::kWaiting : PathState::kUnknown;
+  return {wait.thread, {}, {}, state, wait.activity, wait.stack};
+}
+
+PathPiece unknown_on(ThreadId thread) {
+  return {.thread = thread, .state = PathState::kUnknown, .activity = Activity::kOtherWait};
+}
+
 class PathWalker {
  public:
   explicit PathWalker(const Profile& profile)
       : profile_(profile),
         wakes_(profile.wakes, [](const Wake& wake) { return wake.tid; }),
-        untraced_(profile.samples,
-                  [&](const Sample& sample) { return sample.untraced ? tid_of(profile, sample.thread) : 0; }) {
-    for (ThreadId id = 0; id < profile.threads.size(); ++id) entries_[tid_of(profile, id)] = id;
+        waits_(profile.samples,
+               [&](const Sample& sample) { return is_blocked(sample.activity) ? tid_of(profile, sample.thread) : 0; }),
+        usage_(profile.usage, [&](const Usage& usage) { return tid_of(profile, usage.thread); }) {
+    for (ThreadId id = 0; id < profile.threads.size(); ++id) {
+      entries_[tid_of(profile, id)] = id;
+      if (profile.threads[id].tid != profile.threads[id].pid) threaded_.insert(profile.threads[id].pid);
+    }
     for (const Wake& wake : profile.wakes) {
-      if (wake.release == Release::kExit) exits_.push_back({wake.tid, wake.thread, wake.ended + Nanoseconds(1)});
+      if (wake.release == Release::kExit) exits_.push_back({wake.tid, wake.thread, wake.ended});
     }
     std::ranges::stable_sort(exits_, {}, &Position::time);
-    for (const Sample& sample : profile.samples)
-      note_life(sample.thread, sample.activity == Activity::kAllocation ? sample.time : start_of(sample));
-    for (const Usage& usage : profile.usage) note_life(usage.thread, usage.time - wall_time(usage));
   }
 
-  /// The last exit, unless another process went on after it. Of a program that was killed, its last sign of life.
+  /// The thread that exited last, unless another process went on after it. Then it is the last one that was seen to
+  /// run.
   [[nodiscard]] Position end_of_run() const {
-    Position last = exits_.empty() ? Position{.time = Nanoseconds::min()} : exits_.back();
+    const Wake& any = profile_.wakes.front();
+    Position last = exits_.empty() ? Position{any.tid, any.thread, Nanoseconds::min()} : exits_.back();
     const int exited = exits_.empty() ? -1 : profile_.threads[last.thread].pid;
-    const auto consider = [&](const Position& other) {
-      if (other.time > last.time && profile_.threads[other.thread].pid != exited) last = other;
-    };
-    for (const Wake& wake : profile_.wakes) consider({wake.tid, wake.thread, wake.ended});
     for (const Sample& sample : profile_.samples) {
-      if (is_on_cpu(sample.activity)) consider({tid_of(profile_, sample.thread), sample.thread, sample.time});
+      if (is_on_cpu(sample.activity) && sample.time > last.time && profile_.threads[sample.thread].pid != exited)
+        last = {tid_of(profile_, sample.thread), sample.thread, sample.time};
     }
-    return last;
+    return {last.tid, last.thread, profile_.elapsed};
   }
 
   /// Adds the pieces from `begin` to `end`.
   void walk(Nanoseconds begin, Position end, std::vector<PathPiece>& path) {
     begin_ = begin;
     reached_ = end.time;
-    // A sound profile's path meets no wake twice.
-    for (std::size_t steps = 0; reached_ > begin && steps <= 2 * profile_.wakes.size(); ++steps) end = step_back(end);
-    add(begin, {.thread = end.thread, .state = PathState::kUnknown, .activity = Activity::kOtherWait});
+    knows_every_wait_ = false;
+    // A sound profile's path meets no wake twice, and leaves no thread twice for want of one.
+    for (std::size_t left = profile_.wakes.size() + profile_.threads.size(); reached_ > begin && left > 0; --left) {
+      end = step_back(end);
+      knows_every_wait_ = true;
+    }
+    add(begin, unknown_on(end.thread));
     path.insert(path.end(), pieces_.rbegin(), pieces_.rend());
     pieces_.clear();
   }
 
  private:
-  void note_life(ThreadId thread, Nanoseconds time) {
-    Nanoseconds& first = first_seen_.try_emplace(tid_of(profile_, thread), time).first->second;
-    first = std::min(first, time);
-  }
-
   /// Makes the path reach back to `from`.
   void add(Nanoseconds from, PathPiece piece) {
     piece.from = std::max(from, begin_);
@@ -81,13 +90,16 @@ class PathWalker {
     pieces_.push_back(piece);
   }
 
+  /// For a time in which the thread has no wake. The sampler may still have seen it wait.
   void add_running(Nanoseconds from, const Position& at) {
-    const auto later = untraced_.since(at.tid, from);
+    const auto later = waits_.since(at.tid, std::max(from, begin_));
     const auto past = std::ranges::find_if(later, [&](const Sample* wait) { return start_of(*wait) >= reached_; });
     for (const Sample* wait : std::span(later.begin(), past) | std::views::reverse) {
+      // A sample's ends are rough, so that of the wait before this time may reach into it.
+      const bool is_skipped_wake = !knows_every_wait_ && start_of(*wait) - from > from - wait->time;
+      if (!wait->untraced && !is_skipped_wake) continue;
       add(wait->time, {.thread = at.thread});
-      const PathState state = needs_no_waker(wait->activity) ? PathState::kWaiting : PathState::kUnknown;
-      add(std::max(from, start_of(*wait)), {wait->thread, {}, {}, state, wait->activity, wait->stack});
+      add(std::max(from, start_of(*wait)), piece_of(*wait));
     }
     add(from, {.thread = at.thread});
   }
@@ -97,54 +109,98 @@ class PathWalker {
     if (earlier.empty()) return leave_unborn(at);
     const Wake& wake = *earlier.back();
     at.thread = wake.thread;
-    // A handler of a signal can wake others in the middle of a wait.
-    const bool is_over = wake.ended <= reached_;
-    if (is_over) add_running(wake.ended, at);
-    const bool follows = is_over && (wake.release == Release::kWaker || wake.release == Release::kCreator);
     PathPiece wait{wake.thread, {}, {}, PathState::kWaiting, wake.activity, wake.stack};
-    if (wake.release == Release::kUnknown || (!is_over && wake.release == Release::kWaker))
-      wait.state = PathState::kUnknown;
-    if (follows) wait = {wake.thread, {}, {}, PathState::kQueued, Activity::kRunQueue, wake.stack};
-    add(follows ? wake.released : wake.began, wait);
-    const Position source = follows ? Position{wake.waker_tid, wake.waker} : at;
-    return wake.shortcut && is_over ? take_shortcut(*wake.shortcut, source, wait) : source;
+    if (wake.ended > reached_) {
+      // A handler of a signal has woken another thread in the middle of this one's wait.
+      if (wake.release != Release::kOutside) wait.state = PathState::kUnknown;
+      add(wake.began, wait);
+      return at;
+    }
+    if (wake.release == Release::kExit) add(wake.ended, {.thread = wake.thread, .activity = Activity::kKernel});
+    add_running(wake.ended, at);
+    if (wake.release == Release::kCreator && wake.waker_tid == 0) return leave_first_process(at);
+
+    const std::optional<Position> waker = waker_of(wake);
+    if (wake.release == Release::kUnknown) wait.state = PathState::kUnknown;
+    if (waker) wait = {wake.thread, {}, {}, PathState::kQueued, Activity::kRunQueue, wake.stack};
+    add(waker ? wake.released : wake.began, wait);
+    return wake.shortcut ? take_shortcut(*wake.shortcut, waker.value_or(at)) : waker.value_or(at);
   }
 
-  Position take_shortcut(const Shortcut& shortcut, const Position& source, PathPiece wait) {
+  [[nodiscard]] std::optional<Position> waker_of(const Wake& wake) const {
+    if (wake.release == Release::kWaker || wake.release == Release::kCreator)
+      return Position{wake.waker_tid, wake.waker};
+    // The runtime knew only the id of a child. It may have been watched from outside.
+    return wake.release == Release::kUnknown ? position_of(wake.waker_tid) : std::nullopt;
+  }
+
+  [[nodiscard]] std::optional<Position> position_of(int tid) const {
+    if (const auto earlier = wakes_.before(tid, reached_); !earlier.empty())
+      return Position{tid, earlier.back()->thread};
+    const auto entry = entries_.find(tid);
+    return entry == entries_.end() ? std::nullopt : std::optional(Position{tid, entry->second});
+  }
+
+  Position take_shortcut(const Shortcut& shortcut, const Position& source) {
     add_running(shortcut.to, source);
-    PathPiece sampled = is_off_cpu(shortcut.activity) ? wait : PathPiece{.thread = source.thread};
-    sampled.is_sampled = true;
-    add(shortcut.from, sampled);
-    const auto entry = entries_.find(shortcut.tid);
-    return {shortcut.tid, entry == entries_.end() ? source.thread : entry->second};
+    PathPiece piece = witnessed(shortcut, position_of(shortcut.witness_tid).value_or(source).thread);
+    piece.witnessed_at = shortcut.witnessed_at;
+    add(shortcut.from, piece);
+    return position_of(shortcut.tid).value_or(Position{shortcut.tid, source.thread});
   }
 
-  /// For a thread whose start is not known. What came before it is unknown too, back to the end of a merged run.
-  Position leave_unborn(const Position& at) {
-    const auto first = first_seen_.find(at.tid);
-    if (first != first_seen_.end()) add_running(first->second, at);
+  [[nodiscard]] PathPiece witnessed(const Shortcut& shortcut, ThreadId thread) const {
+    constexpr std::size_t kWakesToTry = 16;
+    const Nanoseconds moment = shortcut.witnessed_at;
+    if (moment < begin_) return unknown_on(thread);
+    if (is_on_cpu(shortcut.activity)) {
+      const auto later = waits_.since(shortcut.witness_tid, moment);
+      const bool waits = !later.empty() && later.front()->untraced && start_of(*later.front()) <= moment;
+      return waits ? piece_of(*later.front()) : PathPiece{.thread = thread};
+    }
+    const bool is_queued = shortcut.activity == Activity::kRunQueue;
+    const PathState waiting = shortcut.is_waker_unknown ? PathState::kUnknown : PathState::kWaiting;
+    PathPiece piece{.thread = thread, .state = is_queued ? PathState::kQueued : waiting, .activity = shortcut.activity};
+    // Its stack was not taken, so a recent wait of the same kind lends one.
+    const auto earlier = wakes_.before(shortcut.witness_tid, moment);
+    for (const Wake* wake : earlier.last(std::min(earlier.size(), kWakesToTry))) {
+      if ((is_queued || wake->activity == piece.activity) && !profile_.stacks.stack(wake->stack).empty())
+        piece.stack = wake->stack;
+    }
+    return piece;
+  }
+
+  /// In a merged profile, another run lies before it.
+  Position leave_first_process(const Position& at) {
     const auto next = std::ranges::lower_bound(exits_, reached_, {}, &Position::time);
-    const bool is_merged = next != exits_.begin() && is_first_process(std::prev(next)->thread);
-    const Position earlier = is_merged ? *std::prev(next) : Position{at.tid, at.thread, begin_};
-    add(earlier.time, {.thread = at.thread, .state = PathState::kUnknown, .activity = Activity::kOtherWait});
+    const Position earlier = next == exits_.begin() ? Position{at.tid, at.thread, begin_} : *std::prev(next);
+    add(earlier.time + Nanoseconds(next == exits_.begin() ? 0 : 1), {.thread = at.thread});
     return earlier;
   }
 
-  [[nodiscard]] bool is_first_process(ThreadId thread) const {
-    const auto wakes = wakes_.of(profile_.threads[thread].pid);
-    return wakes.empty() || wakes.front()->release != Release::kCreator ||
-           wakes.front()->waker_tid == wakes.front()->tid;
+  /// For a thread whose start no wake tells of. A process was started by its parent, if that has only one thread.
+  Position leave_unborn(const Position& at) {
+    const auto usage = usage_.of(at.tid);
+    add_running(usage.empty() ? reached_ : usage.front()->time - wall_time(*usage.front()), at);
+    const Thread& thread = profile_.threads[at.thread];
+    const int parent = thread.process && thread.tid == thread.pid ? profile_.processes[*thread.process].parent_pid : 0;
+    if (const auto creator = position_of(parent); creator && !threaded_.contains(parent)) return *creator;
+    add(begin_, unknown_on(at.thread));
+    return at;
   }
 
   const Profile& profile_;
   ThreadIndex<Wake, &Wake::began> wakes_;
-  ThreadIndex<Sample, &Sample::time> untraced_;
+  ThreadIndex<Sample, &Sample::time> waits_;
+  ThreadIndex<Usage, &Usage::time> usage_;
   std::unordered_map<int, ThreadId> entries_;
-  std::unordered_map<int, Nanoseconds> first_seen_;
+  std::unordered_set<int> threaded_;  ///< The processes that have had a second thread.
   std::vector<Position> exits_;
 
   Nanoseconds begin_{};
   Nanoseconds reached_{};
+  /// False at a path's end. Anywhere else, a shortcut would tell of the wakes that were not stored.
+  bool knows_every_wait_ = false;
   std::vector<PathPiece> pieces_;  ///< Latest first.
 };
 
@@ -154,9 +210,7 @@ std::vector<PathPiece> critical_path(const Profile& profile) {
   std::vector<PathPiece> path;
   if (profile.wakes.empty()) return path;
   PathWalker walker(profile);
-  Position end = walker.end_of_run();
-  end.time = std::min(end.time, profile.elapsed);
-  walker.walk({}, end, path);
+  walker.walk({}, walker.end_of_run(), path);
   return path;
 }
 

@@ -25,10 +25,10 @@ struct PathPiece {
   Nanoseconds from{};
   Nanoseconds to{};
   PathState state = PathState::kRunning;
-  Activity activity = Activity::kUser;  ///< `kUser`, `kRunQueue`, or the kind of wait.
+  Activity activity = Activity::kUser;  ///< `kUser`, `kKernel` once its process exits, `kRunQueue`, or a kind of wait.
   std::optional<StackId> stack;         ///< Where it waited. `path_samples` has the stacks of running pieces.
-  /// The path went through wakes that came too fast to be stored, and this is what it was doing at a random moment.
-  bool is_sampled = false;
+  /// Set where the path went through wakes that came too fast to be stored. The piece is what it did at this moment.
+  std::optional<Nanoseconds> witnessed_at;
 };
 
 /// The path of the whole run, in time order and without gaps. Empty for a profile that has no wakes.

@@ -2,9 +2,9 @@
 
 #include <cmath>
 #include <map>
+#include <utility>
 
 #include "offcpu/thread_index.h"
-#include "offcpu/wait_tracker.h"
 
 namespace causal::offcpu {
 namespace {
@@ -25,15 +25,20 @@ class PathSampler {
                 }),
         usage_(profile.usage, [&](const Usage& usage) { return tid_of(profile, usage.thread); }) {
     for (const Wake& wake : profile.wakes) {
-      if (const Usage* usage = usage_at(wake.thread, wake.ended)) after_wakes_[usage] += wake.ended - wake.released;
+      if (const Usage* usage = usage_at(wake.thread, wake.ended)) {
+        woken_[usage].queued += wake.ended - wake.released;
+        ++woken_[usage].count;
+      }
     }
   }
 
   std::vector<Sample> samples_of(std::span<const PathPiece> pieces) {
     std::map<ThreadId, std::vector<PathPiece>> brief;
     for (const PathPiece& piece : pieces) {
-      if (piece.state != PathState::kRunning) {
+      if (piece.activity != Activity::kUser) {
         add_wait(piece);
+      } else if (piece.witnessed_at) {
+        add_running(nearest_sample(piece.thread, *piece.witnessed_at), piece.from, piece.to);
       } else if (piece.to - piece.from >= kSelfSufficient) {
         share_out({&piece, 1});
       } else {
@@ -55,8 +60,24 @@ class PathSampler {
   double preempted_share(ThreadId thread, Nanoseconds time) {
     const Usage* const usage = usage_at(thread, time);
     if (usage == nullptr) return 0;
-    const double preempted = to_seconds(usage->runqueue - after_wakes_[usage]);
+    // Where wakes were not stored, the kinds of context switch tell how much of the rest came after those.
+    const Woken woken = woken_[usage];
+    const auto forced = static_cast<double>(usage->involuntary_switches);
+    const double unstored = std::max(0.0, static_cast<double>(usage->voluntary_switches) - woken.count);
+    const double preempted =
+        to_seconds(usage->runqueue - woken.queued) * (unstored > 0 ? forced / (forced + unstored) : 1);
     return preempted > 0 ? preempted / (preempted + std::max(0.0, to_seconds(cpu_time(*usage)))) : 0;
+  }
+
+  Sample unseen_on(ThreadId thread) {
+    return {.thread = thread, .stack = under({}, "[running, stack not seen]"), .weight = 1, .count = 0};
+  }
+
+  Sample nearest_sample(ThreadId thread, Nanoseconds time) {
+    const auto earlier = on_cpu_.before(tid_of(profile_, thread), time);
+    const auto later = on_cpu_.since(tid_of(profile_, thread), time);
+    if (earlier.empty()) return later.empty() ? unseen_on(thread) : *later.front();
+    return later.empty() || time - earlier.back()->time < later.front()->time - time ? *earlier.back() : *later.front();
   }
 
   StackId under(std::optional<StackId> stack, const char* name) {
@@ -67,12 +88,24 @@ class PathSampler {
     return known->second = profile_.stacks.intern(frames);
   }
 
+  StackId stack_of_wait(const PathPiece& piece) {
+    if (piece.state == PathState::kRunning) return under({}, kExitFrame);
+    if (piece.state == PathState::kQueued) return under(piece.stack, kQueuedFrame);
+    if (piece.state == PathState::kUnknown) return under(piece.stack, kUnknownWakerFrame);
+    return piece.stack && !profile_.stacks.stack(*piece.stack).empty() ? *piece.stack : under({}, "[stack not seen]");
+  }
+
+  /// A call that sleeps may work too, as a large write does. Its samples on the CPU keep their time.
   void add_wait(const PathPiece& piece) {
-    const StackId stack =
-        piece.state == PathState::kWaiting && piece.stack
-            ? *piece.stack
-            : under(piece.stack, piece.state == PathState::kQueued ? kQueuedFrame : kUnknownWakerFrame);
-    samples_.push_back({piece.thread, stack, piece.activity, piece.to, nanoseconds_in(piece)});
+    Nanoseconds from = piece.from;
+    if (piece.state != PathState::kQueued && !piece.witnessed_at) {
+      for (const Sample* seen : on_cpu_.between(tid_of(profile_, piece.thread), piece.from, piece.to)) {
+        const Nanoseconds length(std::llround(std::min(seen->weight, static_cast<double>((piece.to - from).count()))));
+        add(*seen, from, from + length);
+        from += length;
+      }
+    }
+    add({piece.thread, stack_of_wait(piece), piece.activity}, from, piece.to);
   }
 
   /// Lays the samples that fell in the pieces end to end over them.
@@ -87,9 +120,8 @@ class PathSampler {
         weight += sample->weight;
       }
     }
-    Sample unseen{.thread = pieces.front().thread, .weight = 1, .count = 0};
+    const Sample unseen = unseen_on(pieces.front().thread);
     if (seen.empty()) {
-      unseen.stack = placeholder_stack(profile_.stacks, "[running, stack not seen]");
       seen.push_back(&unseen);
       weight = unseen.weight;
     }
@@ -108,27 +140,38 @@ class PathSampler {
                 ? piece.to
                 : std::min(piece.to, from + Nanoseconds(std::llround(std::min(left, nanoseconds_in(piece)))));
         left -= static_cast<double>((to - from).count());
-        add_running(current, std::exchange(from, to), to, piece.is_sampled);
+        add_running(current, std::exchange(from, to), to);
       }
     }
   }
 
-  void add_running(const Sample& seen, Nanoseconds from, Nanoseconds to, bool is_sampled) {
-    if (to <= from) return;
-    const double share = is_sampled ? 0 : preempted_share(seen.thread, from);
-    const Nanoseconds queued(std::llround(share * static_cast<double>((to - from).count())));
-    if (queued.count() > 0) {
-      samples_.push_back({seen.thread, under(seen.stack, kQueuedFrame), Activity::kRunQueue, from + queued,
-                          static_cast<double>(queued.count()), 0});
-    }
-    samples_.push_back(
-        {seen.thread, seen.stack, seen.activity, to, static_cast<double>((to - from - queued).count()), seen.count});
+  void add_running(const Sample& seen, Nanoseconds from, Nanoseconds to) {
+    const Nanoseconds queued(
+        std::llround(preempted_share(seen.thread, from) * static_cast<double>((to - from).count())));
+    if (queued.count() > 0)
+      add({.thread = seen.thread,
+           .stack = under(seen.stack, kQueuedFrame),
+           .activity = Activity::kRunQueue,
+           .count = 0},
+          from, from + queued);
+    add(seen, from + queued, to);
   }
+
+  void add(const Sample& like, Nanoseconds from, Nanoseconds to) {
+    if (from < to)
+      samples_.push_back(
+          {like.thread, like.stack, like.activity, to, static_cast<double>((to - from).count()), like.count});
+  }
+
+  struct Woken {
+    Nanoseconds queued{};
+    double count = 0;
+  };
 
   Profile& profile_;
   ThreadIndex<Sample, &Sample::time> on_cpu_;
   ThreadIndex<Usage, &Usage::time> usage_;
-  std::unordered_map<const Usage*, Nanoseconds> after_wakes_;
+  std::unordered_map<const Usage*, Woken> woken_;
   std::map<std::pair<std::optional<StackId>, std::string_view>, StackId> marked_;
   std::vector<Sample> samples_;
 };

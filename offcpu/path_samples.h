@@ -7,6 +7,7 @@ namespace causal::offcpu {
 
 // The innermost frames that `path_samples` adds.
 inline constexpr const char* kUnknownWakerFrame = "[waker unknown]";
+inline constexpr const char* kExitFrame = "[process ends]";
 inline constexpr const char* kQueuedFrame = "[waiting for a core]";
 
 /// Samples that cover the pieces exactly: each the `weight` that ends at its time. A running piece is shared out among

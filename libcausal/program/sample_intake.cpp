@@ -2,20 +2,17 @@
 
 #include <algorithm>
 
+#include "libcausal/program/wake_reader.h"
+
 namespace causal::program {
 namespace {
 
-Activity activity_of(const protocol::RecordHeader& header) {
+Activity activity_in(const protocol::RecordHeader& header) {
   using protocol::RecordKind;
   if (header.kind == RecordKind::kUserSample) return Activity::kUser;
   if (header.kind == RecordKind::kKernelSample) return Activity::kKernel;
   if (header.kind == RecordKind::kAllocation) return Activity::kAllocation;
-  // In the order of `protocol::WaitKind`.
-  constexpr Activity kWaits[] = {Activity::kOtherWait, Activity::kLock,    Activity::kCondition,
-                                 Activity::kDisk,      Activity::kNetwork, Activity::kPipe,
-                                 Activity::kSleep,     Activity::kChild,   Activity::kInterpreterLock,
-                                 Activity::kOtherWait};
-  return kWaits[header.detail];
+  return activity_of(static_cast<protocol::WaitKind>(header.detail));
 }
 
 }  // namespace
@@ -34,6 +31,12 @@ void SampleIntake::queue(const process::Record& record, ThreadId thread, Nanosec
   words_.insert(words_.end(), record.payload.data() + record.payload.size(),
                 record.payload.data() + record.header.words);
   queued.header.words = words_.size() - queued.first_word;
+}
+
+void SampleIntake::queue(const process::Record& record, const Wake& wake) {
+  if (wake.ended < keep_from_) return;
+  queue(record, wake.thread, wake.ended);
+  queued_.back().wake = wake;
 }
 
 bool SampleIntake::is_full() const {
@@ -69,13 +72,14 @@ void SampleIntake::process() {
   for (const Queued& queued : queued_) {
     const auto record = process::Record::of(queued.header, std::span(words_).subspan(queued.first_word));
     const std::optional<StackId> stack = stack_of(record);
-    if (!stack) continue;
+    if (queued.wake) profile_.wakes.emplace_back(*queued.wake).stack = stack ? *stack : profile_.stacks.intern(Stack());
+    if (!stack || queued.wake) continue;
     const Sample sample{.thread = queued.thread,
                         .stack = *stack,
-                        .activity = activity_of(record.header),
+                        .activity = activity_in(record.header),
                         .time = queued.time,
                         .weight = static_cast<double>(record.header.value),
-                        .idle = activity_of(record.header) == Activity::kChild};
+                        .idle = activity_in(record.header) == Activity::kChild};
     ++count_;
     if (observer_) observer_(record, sample);
     const bool is_time_of_thread = (record.header.flags & protocol::kTaskWait) == 0;

@@ -65,10 +65,16 @@ void ProfiledProgram::take_thread_record(const process::Record& record, Nanoseco
   if (header.kind == RecordKind::kUserSample || header.kind == RecordKind::kKernelSample)
     threads_.note_busy(*thread, *processes_);
   if (is_sample(header.kind)) intake_.queue(record, thread->id, time);
+  if (header.kind == RecordKind::kWake) {
+    process::Record stack = record;
+    if (const auto wake = wakes_.read(stack, *thread, threads_, {origin_, pid()})) intake_.queue(stack, *wake);
+  }
   if (header.kind == RecordKind::kRequest) take_request(record, *thread, time);
   if (header.kind == RecordKind::kThreadEnd) threads_.rename(*thread, name_in(record.as<protocol::ThreadEnd>()));
   if (record_observer_) record_observer_(record, *thread);
-  if (header.kind == RecordKind::kThreadEnd) threads_.note_end(*thread, (header.flags & protocol::kProcessExits) != 0);
+  if (header.kind != RecordKind::kThreadEnd) return;
+  wakes_.note_end(*thread);
+  threads_.note_end(*thread, (header.flags & protocol::kProcessExits) != 0);
 }
 
 void ProfiledProgram::take_request(const process::Record& record, const LiveThread& thread, Nanoseconds time) {

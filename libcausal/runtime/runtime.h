@@ -24,6 +24,7 @@ struct Process {
   /// In another PID namespace, whose ids the profiler cannot use: the last ancestor outside it. Otherwise 0.
   int outer_parent;
   bool has_started_threads;
+  bool has_forked;  ///< Or is such a copy itself.
   Nanos scheduler_tick;
   std::uintptr_t page_size;
   AddressRange own_code;

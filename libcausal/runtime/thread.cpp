@@ -13,6 +13,7 @@
 #include "libcausal/runtime/sampling/tick_signal.h"
 #include "libcausal/runtime/sampling/ticks.h"
 #include "libcausal/runtime/stretching/wakes.h"
+#include "libcausal/runtime/wakes/lives.h"
 #include "libcausal/runtime/wrappers/wrapped_call.h"
 
 extern "C" void* __libc_stack_end;
@@ -58,6 +59,7 @@ void begin_thread(ThreadMemory* memory, std::uintptr_t stack_top, std::size_t st
   stack_top &= ~(sizeof stack_top - 1);
   thread.stack = {stack_top - std::min(stack_size, stack_top), stack_top};
   for (PlainRequest& request : thread.requests) request = {};
+  thread.wakes = {};
   install_signal_stack(thread);
   memory->is_ending = false;
   pthread_setspecific(end_of_thread, memory);
@@ -101,6 +103,7 @@ void end_thread(void* value) {
   delete_fine_timer(thread);
   stop_ticks(thread);
   if (thread.is_enrolled()) send_totals(thread, 0);
+  trace_thread_end();
   locals.thread = nullptr;
   locals.cheap_calls_left = 0;
   if (remove_signal_stack(thread)) recycle(memory);
@@ -115,7 +118,11 @@ void* prepare_thread(const ThreadStart& start) {
   return memory;
 }
 
-void note_creation(void* prepared) { static_cast<ThreadMemory*>(prepared)->start.birth.asked_at = now(); }
+void note_creation(void* prepared) {
+  ThreadStart& start = static_cast<ThreadMemory*>(prepared)->start;
+  start.birth.asked_at = now();
+  start.creator = stamp_of_creator();
+}
 
 void abandon_thread(void* prepared) { recycle(static_cast<ThreadMemory*>(prepared)); }
 
@@ -127,6 +134,7 @@ void* run_thread(void* prepared) {
   const auto here = reinterpret_cast<std::uintptr_t>(&start);
   const std::uintptr_t top = pthread_self() - here < start.stack_size ? pthread_self() : here;
   begin_thread(memory, top, start.stack_size, start.birth);
+  trace_thread_start(start.creator);
   return start.routine(start.argument);
 }
 
@@ -148,6 +156,7 @@ void start_first_thread() {
   const Nanos worked = std::min(read_cpu_clock(), time - wake_of(kOwnExec, process.pid).time.load(kRelaxed));
   begin_thread(memory, reinterpret_cast<std::uintptr_t>(__libc_stack_end),
                std::min<std::uint64_t>(limit.rlim_cur, kLongestTrustedStack), {.born_at = time, .worked = worked});
+  trace_program_start();
 }
 
 void prepare_for_fork() {
@@ -155,6 +164,8 @@ void prepare_for_fork() {
     stretch_before_unseen_call(*thread, site_of_offspring(*thread));
     thread->vacate();
   }
+  process.has_forked = true;
+  if (locals.thread != nullptr) locals.thread->wakes.before_fork = stamp_of_creator();
   hold_ticks();
 }
 
@@ -162,14 +173,20 @@ void restart_thread_after_fork() {
   Thread* const thread = locals.thread;
   forget_fine_timers(thread);
   if (thread == nullptr) return;
-  if (!is_experimenting() || !thread->is_enrolled()) return enrol_newborn(*thread, {.born_at = now()});
-  enrol_newborn(*thread, {site_of_offspring(*thread), thread->stretching.clock.now(), now(), read_cpu_clock()});
+  const protocol::Stamp creator = std::exchange(thread->wakes, {}).before_fork;
+  if (is_experimenting() && thread->is_enrolled()) {
+    enrol_newborn(*thread, {site_of_offspring(*thread), thread->stretching.clock.now(), now(), read_cpu_clock()});
+  } else {
+    enrol_newborn(*thread, {.born_at = now()});
+  }
+  trace_fork(creator);
 }
 
 void report_process_end() {
   Thread* const thread = locals.thread;
   if (thread == nullptr || !thread->is_enrolled() || !is_own_process() || !thread->try_occupy()) return;
   announce_end(*thread, kAnyDescriptor);
+  trace_process_end();
   thread->vacate();
   send_command_line(protocol::LineSource::kTitle);
   send_totals(*thread, protocol::kProcessExits);

@@ -10,6 +10,7 @@
 #include "libcausal/runtime/sampling/fine_timer.h"
 #include "libcausal/runtime/sampling/stack_capture.h"
 #include "libcausal/runtime/stretching/real_host.h"
+#include "libcausal/runtime/wakes/thread_wakes.h"
 
 namespace causal::runtime {
 
@@ -45,6 +46,7 @@ struct Thread {
   PlainRequest requests[4];
   FineTimer fine_timer;
   Stretching stretching;
+  ThreadWakes wakes;
   CapturedStack captured;
   std::uint8_t captured_locks;  ///< How many of its entries are marks of locks.
   protocol::ThreadSlot idle_slot;
@@ -98,6 +100,7 @@ struct ThreadStart {
   void* argument;
   std::size_t stack_size;
   Birth birth;
+  protocol::Stamp creator;
 };
 
 /// Memory for a thread that is about to be created, or null. Give it to `run_thread`, or back to `abandon_thread`.

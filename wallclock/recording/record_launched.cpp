@@ -186,6 +186,8 @@ Nanoseconds watch(program::ProfiledProgram& program, Recording& recording, const
 StoredProfile record_launched(const RecordingSettings& options, const RunControl& control) {
   Recording recording(options, control);
   program::ProfiledProgram program(options.program, protocol::Mode::kRecord, recording.profile(), control);
+  // An always-on recording has no end to follow a path back from, and must cost next to nothing.
+  program.trace_wakes(!options.rotate);
   program.start();
 
   const Nanoseconds begin = program.now() + options.warmup;
@@ -200,6 +202,7 @@ StoredProfile record_launched(const RecordingSettings& options, const RunControl
   if (ended >= end) {
     recording.flush(ended);
     program.ignore_until(Nanoseconds::max());
+    program.trace_wakes(false);
     program.terminate();
     while (program.poll()) program.wait(kLongestPollGap);
   }

@@ -58,7 +58,15 @@ void Recording::prepare(Nanoseconds now) {
     move_back(request.begin, lead_);
     move_back(request.end, lead_);
   }
-  if (!options_.rotate) digest_.add(profile_);
+  for (Wake& wake : profile_.wakes) {
+    for (Nanoseconds* const time : {&wake.began, &wake.released, &wake.ended}) move_back(*time, lead_);
+    if (!wake.shortcut) continue;
+    for (Nanoseconds* const time : {&wake.shortcut->from, &wake.shortcut->to, &wake.shortcut->witnessed_at})
+      move_back(*time, lead_);
+  }
+  if (options_.rotate) return;
+  digest_.add(profile_);
+  path_.add(profile_);
 }
 
 void Recording::flush(Nanoseconds now) {
@@ -88,7 +96,10 @@ StoredProfile Recording::finish(Nanoseconds now, int status) {
   sink_->finish(profile_);
   control_.status("");
   if (const std::optional<std::string> failure = sink_->failure()) control_.notice(*failure);
-  return {status, sink_->path(), options_.rotate ? std::nullopt : std::optional(digest_.with_tables_of(profile_))};
+  if (options_.rotate) return {status, sink_->path(), std::nullopt};
+  Profile digest = digest_.with_tables_of(profile_);
+  path_.put_path_in(digest);
+  return {status, sink_->path(), std::move(digest)};
 }
 
 void Recording::announce_deadlocks(const std::vector<std::vector<int>>& cycles) const {

@@ -7,6 +7,7 @@
 #include "libcausal/profile/digest.h"
 #include "libcausal/profile/profile_sink.h"
 #include "libcausal/program/program_options.h"
+#include "offcpu/path_keeper.h"
 
 namespace causal::wallclock {
 
@@ -48,6 +49,7 @@ class Recording {
   const RunControl& control_;
   Profile profile_;
   Digest digest_;
+  offcpu::PathKeeper path_;
   std::unique_ptr<ProfileSink> sink_;
   Nanoseconds lead_{};
   Nanoseconds last_flush_{};  ///< Since the warm-up ended.

@@ -1,8 +1,6 @@
 #include "libcausal/runtime/stretching/descriptors.h"
 
 #include <fcntl.h>
-#include <netinet/in.h>
-#include <sys/socket.h>
 #include <sys/stat.h>
 #include <sys/timerfd.h>
 
@@ -12,6 +10,7 @@
 
 #include "libcausal/runtime/runtime.h"
 #include "libcausal/runtime/shared_cache.h"
+#include "libcausal/runtime/stretching/endpoint.h"
 #include "libcausal/runtime/stretching/outside_clients.h"
 #include "libcausal/runtime/thread.h"
 
@@ -33,35 +32,8 @@ const void* as_channel(std::uint64_t kind, std::uint64_t number) {
   return reinterpret_cast<const void*>(protocol::mix(kind, number) | 1ULL << 63);
 }
 
-struct Endpoint {
-  union {
-    sockaddr_in6 v6;
-    sockaddr_in v4;
-  };
-
-  /// `call` is getsockname or getpeername. The family stays 0 if that fails.
-  Endpoint(long call, int socket) : v6{} {
-    socklen_t size = sizeof v6;
-    kernel(call, socket, &v6, &size);
-  }
-
-  [[nodiscard]] int family() const { return v6.sin6_family; }
-  [[nodiscard]] bool has_port() const { return family() == AF_INET || family() == AF_INET6; }
-  [[nodiscard]] std::uint16_t port() const { return v6.sin6_port; }
-};
-
-bool is_on_this_machine(const Endpoint& peer, const Endpoint& own) {
-  constexpr std::uint8_t kLoopbackNetwork = 127;
-  if (peer.family() == AF_INET6) return __builtin_memcmp(&peer.v6.sin6_addr, &own.v6.sin6_addr, sizeof(in6_addr)) == 0;
-  return peer.v4.sin_addr.s_addr == own.v4.sin_addr.s_addr ||
-         *reinterpret_cast<const std::uint8_t*>(&peer.v4.sin_addr) == kLoopbackNetwork;
-}
-
 bool has_profiled_owner(int unix_socket) {
-  ucred owner{};
-  socklen_t size = sizeof owner;
-  kernel(SYS_getsockopt, unix_socket, SOL_SOCKET, SO_PEERCRED, &owner, &size);
-  return process.shared->peers.processes.contains(owner.pid);
+  return process.shared->peers.processes.contains(owner_of_peer(unix_socket));
 }
 
 FarEnd far_end_of_socket(int socket) {

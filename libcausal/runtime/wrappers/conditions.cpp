@@ -39,6 +39,11 @@ Call wait_at(const pthread_cond_t* condition, const pthread_mutex_t* mutex) {
           .is_contention = is_for_turn};
 }
 
+Call operating_on(int set) {
+  return {
+      .kind = WaitKind::kCondition, .object = kAnyDescriptor, .wakes = true, .medium = Medium::kSystemV, .peer = set};
+}
+
 /// glibc keeps a semaphore's value in the low half of its first word, and its waiters in the high half.
 std::uint64_t state_of_semaphore(const sem_t* semaphore) {
   return __atomic_load_n(&semaphore->__align, __ATOMIC_RELAXED);
@@ -130,8 +135,7 @@ WRAPPER(int, sem_clockwait, (sem_t * semaphore, clockid_t clock, const timespec*
 }
 
 WRAPPER(int, semop, (int set, sembuf* operations, std::size_t count)) {
-  return around(CALL(semop, .kind = WaitKind::kCondition, .object = kAnyDescriptor, .wakes = true),
-                [=] { return real_semop(set, operations, count); });
+  return around(CALL(semop, operating_on(set)), [=] { return real_semop(set, operations, count); });
 }
 
 WRAPPER(int, semtimedop, (int set, sembuf* operations, std::size_t count, const timespec* timeout)) {
@@ -142,7 +146,7 @@ WRAPPER(int, semtimedop, (int set, sembuf* operations, std::size_t count, const 
            });
   };
   return around_timed(
-      CALL(semtimedop, .kind = WaitKind::kCondition, .object = kAnyDescriptor, .wakes = true), {timeout},
+      CALL(semtimedop, operating_on(set)), {timeout},
       [=](const timespec* time) { return real_semtimedop(set, operations, count, time); }, has_expired);
 }
 

@@ -6,6 +6,7 @@
 #include "libcausal/runtime/stretching/descriptors.h"
 #include "libcausal/runtime/stretching/loop_timers.h"
 #include "libcausal/runtime/stretching/wakes.h"
+#include "libcausal/runtime/wakes/stamps.h"
 #include "libcausal/runtime/wrappers/wrapped_call.h"
 
 #define POLLING_CALL(name) CALL(name, .kind = WaitKind::kOther, .object = kAnyDescriptor)
@@ -13,11 +14,20 @@
 namespace causal::runtime {
 namespace {
 
+struct Ready {
+  int descriptor = -1;
+  bool has_only_room = false;
+};
+
 /// How a poll ends. The first descriptor that is ready, which `find()` gives, tells what kind of wait it was.
 template <class Find>
 auto with_ready(Find find) {
-  return [find](Thread& thread, Call call, int ready) {
-    if (ready > 0 && is_experimenting()) call.descriptor = find();
+  return [find](Thread& thread, Call call, int count) {
+    if (count > 0 && (is_experimenting() || call.began != 0)) {
+      const Ready ready = find();
+      call.descriptor = ready.descriptor;
+      call.medium = ready.has_only_room ? Medium::kOutput : Medium::kInput;
+    }
     leave(thread, call);
   };
 }
@@ -25,22 +35,22 @@ auto with_ready(Find find) {
 auto ready_among(const pollfd* set, nfds_t count) {
   return with_ready([=] {
     const pollfd* const ready = std::find_if(set, set + count, [](const pollfd& entry) { return entry.revents != 0; });
-    return ready == set + count ? -1 : ready->fd;
+    return ready == set + count ? Ready{} : Ready{ready->fd, ready->revents == POLLOUT};
   });
 }
 
 auto ready_among(int epoll, const epoll_event* events) {
-  return with_ready([=] { return watched_descriptor(epoll, events->data.u64); });
+  return with_ready([=] { return Ready{watched_descriptor(epoll, events->data.u64), events->events == EPOLLOUT}; });
 }
 
 auto ready_among(int count, const fd_set* reads, const fd_set* writes) {
   return with_ready([=] {
     for (int descriptor = 0; descriptor < std::min(count, FD_SETSIZE); ++descriptor) {
       for (const fd_set* const set : {reads, writes}) {
-        if (set != nullptr && FD_ISSET(descriptor, set)) return descriptor;
+        if (set != nullptr && FD_ISSET(descriptor, set)) return Ready{descriptor, set != reads};
       }
     }
-    return -1;
+    return Ready{};
   });
 }
 
@@ -112,7 +122,8 @@ int epoll_finely(int epoll, epoll_event* events, int room, const timespec* time,
 WRAPPER(int, epoll_ctl, (int epoll, int operation, int descriptor, epoll_event* event)) {
   pass_cheap_site();
   const int result = real_epoll_ctl(epoll, operation, descriptor, event);
-  if (result == 0 && operation != EPOLL_CTL_DEL && is_experimenting()) note_watched(epoll, event->data.u64, descriptor);
+  if (result == 0 && operation != EPOLL_CTL_DEL && (is_experimenting() || traced_thread() != nullptr))
+    note_watched(epoll, event->data.u64, descriptor);
   return result;
 }
 

@@ -5,12 +5,16 @@
 #include <unistd.h>
 
 #include <cstdarg>
+#include <cstdio>
 
 #include "libcausal/runtime/family.h"
 #include "libcausal/runtime/loading/child_environment.h"
 #include "libcausal/runtime/loading/shell_command.h"
 #include "libcausal/runtime/sampling/tick_signal.h"
 #include "libcausal/runtime/stretching/wakes.h"
+#include "libcausal/runtime/wakes/channels.h"
+#include "libcausal/runtime/wakes/lives.h"
+#include "libcausal/runtime/wakes/traced_calls.h"
 #include "libcausal/runtime/wrappers/wrapped_call.h"
 
 namespace causal::runtime {
@@ -50,6 +54,7 @@ template <class Start>
 [[gnu::always_inline]] inline auto with_runtime_in_shell(const char* command, Start start) {
   constexpr std::size_t kMostStack = 4096;
   prepare_for_shell();
+  trace_spawning();
   if (command == nullptr || !lacks_runtime()) return start(command, false);
   const ShellCommand preloading(command, process.settings.preload_list);
   if (preloading.size() > kMostStack) return start(command, true);
@@ -79,6 +84,7 @@ int replace_program(const char* program, Words environment, Start start) {
     }
   }
   report_exec(program);
+  trace_exec();
   const int result = with_runtime(environment, start);
   report_failed_exec();
   return result;
@@ -89,9 +95,12 @@ int spawn(pid_t* child, const char* program, Words environment, Start start) {
   pid_t unasked = 0;
   pid_t* const id = child != nullptr ? child : &unasked;
   const Nanos asked_at = process.shared != nullptr ? now() : 0;
+  const protocol::Stamp creator = trace_spawning();
   const int error = with_runtime(environment, [=](Words variables) { return start(id, variables); });
-  if (error == 0) report_spawn(*id, program, asked_at);
-  return error;
+  if (error != 0) return error;
+  trace_spawned(*id, creator);
+  report_spawn(*id, program, asked_at);
+  return 0;
 }
 
 /// Calls `start(arguments, rest)` with the list that begins with `first` as an array.
@@ -159,14 +168,20 @@ LIST_WRAPPER(execle, wrapper_of_execve, va_arg(rest, Words))
 SPAWN_WRAPPER(posix_spawn)
 SPAWN_WRAPPER(posix_spawnp)
 
+#define CHILD_CALL(name) CALL(name, .kind = WaitKind::kChild, .object = kAnyDescriptor, .medium = Medium::kChild)
+
 // NOLINTBEGIN(bugprone-macro-parentheses): the arguments bring their own.
-#define CHILD_WAIT_WRAPPER(name, parameters, arguments, reaped)                                                        \
-  WRAPPER(int, name, parameters) {                                                                                     \
-    before_reaping();                                                                                                  \
-    const int result =                                                                                                 \
-        around(CALL(name, .kind = WaitKind::kChild, .object = kAnyDescriptor), [=] { return real_##name arguments; }); \
-    if (const int pid = reaped; pid > 0) report_reaped(pid);                                                           \
-    return result;                                                                                                     \
+#define CHILD_WAIT_WRAPPER(name, parameters, arguments, reaped)                \
+  WRAPPER(int, name, parameters) {                                             \
+    before_reaping();                                                          \
+    const auto leave_child = [&](Thread& thread, Call call, int result) {      \
+      call.peer = reaped;                                                      \
+      leave(thread, call);                                                     \
+    };                                                                         \
+    const int result = around(                                                 \
+        CHILD_CALL(name), [=] { return real_##name arguments; }, leave_child); \
+    if (const int pid = reaped; pid > 0) report_reaped(pid);                   \
+    return result;                                                             \
   }
 // NOLINTEND(bugprone-macro-parentheses)
 
@@ -178,7 +193,7 @@ CHILD_WAIT_WRAPPER(waitid, (int kind, id_t child, siginfo_t* info, int options),
                    result == 0 && info != nullptr ? info->si_pid : 0)
 
 WRAPPER(int, system, (const char* command)) {
-  const Call call = CALL(system, .kind = WaitKind::kChild, .object = kAnyDescriptor);
+  const Call call = CHILD_CALL(system);
   // `around` needs a frame of a fixed size.
   return with_runtime_in_shell(
       command, [&](const char* line, bool lacks_preload) __attribute__((noinline)) {
@@ -196,10 +211,12 @@ WRAPPER(void*, popen, (const char* command, const char* mode)) {
   });
 }
 
-WRAPPER(int, pclose, (void* stream)) {
+WRAPPER(int, pclose, (FILE * stream)) {
+  const int descriptor = stream == nullptr ? -1 : stream->_fileno;
+  trace_closing(descriptor);
   before_reaping();
-  const int status =
-      around(CALL(pclose, .kind = WaitKind::kChild, .object = kAnyDescriptor), [=] { return real_pclose(stream); });
+  const int status = around(CHILD_CALL(pclose), [=] { return real_pclose(stream); });
+  forget_descriptor(descriptor);
   report_reaped(0, last_popen_obstacle.load(kRelaxed));
   return status;
 }

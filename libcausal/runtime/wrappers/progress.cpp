@@ -2,6 +2,7 @@
 #include "libcausal/runtime/wrappers/progress.h"
 
 #include "libcausal/include/causal.h"
+#include "libcausal/runtime/wakes/reports.h"
 #include "libcausal/runtime/wrappers/wrapped_call.h"
 
 namespace causal::runtime {
@@ -50,6 +51,7 @@ void send_request(Stamp end, const protocol::RequestSpan& span) {
   if (thread == nullptr || !thread->is_enrolled() ||
       thread->next_random() % (process.shared->points.requests_skipped.load(kRelaxed) + 1ULL) != 0)
     return;
+  note_request_end(*thread, span.began, end.real);
   send_struct({.kind = protocol::RecordKind::kRequest, .tid = thread->tid, .time = end.real}, span);
 }
 

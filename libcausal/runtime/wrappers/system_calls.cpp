@@ -5,6 +5,8 @@
 
 #include "libcausal/runtime/sampling/tick_signal.h"
 #include "libcausal/runtime/stretching/wakes.h"
+#include "libcausal/runtime/wakes/channels.h"
+#include "libcausal/runtime/wakes/traced_calls.h"
 #include "libcausal/runtime/wrappers/wrapped_call.h"
 
 namespace causal::runtime {
@@ -27,16 +29,19 @@ namespace {
     case SYS_pwritev:
       return Call{.kind = WaitKind::kDisk};
     case SYS_read:
-    case SYS_write:
     case SYS_readv:
-    case SYS_writev:
     case SYS_recvfrom:
-    case SYS_sendto:
     case SYS_recvmsg:
-    case SYS_sendmsg:
     case SYS_recvmmsg:
+      return Call{
+          .kind = WaitKind::kOther, .wakes = true, .descriptor = static_cast<int>(first), .medium = Medium::kInput};
+    case SYS_write:
+    case SYS_writev:
+    case SYS_sendto:
+    case SYS_sendmsg:
     case SYS_sendmmsg:
-      return Call{.kind = WaitKind::kOther, .wakes = true, .descriptor = static_cast<int>(first)};
+      return Call{
+          .kind = WaitKind::kOther, .wakes = true, .descriptor = static_cast<int>(first), .medium = Medium::kOutput};
     case SYS_nanosleep:
     case SYS_clock_nanosleep:
       return Call{.kind = WaitKind::kSleep};
@@ -60,6 +65,10 @@ WRAPPER(long, syscall, (long number, long a, long b, long c, long d, long e, lon
   const auto real = reinterpret_cast<decltype(&other_call)>(real_syscall.address.load(kRelaxed));
   // Code that resets every signal would let the next tick kill it, so it is told only what is there.
   if (number == SYS_rt_sigaction && static_cast<int>(a) == protocol::kTickSignal && owns_tick_signal()) b = 0;
+  if (number == SYS_close) {
+    trace_closing(static_cast<int>(a));
+    forget_descriptor(static_cast<int>(a));
+  }
   return (real != nullptr && !description_of(number, a) ? real : other_call)(number, a, b, c, d, e, f);
 }
 

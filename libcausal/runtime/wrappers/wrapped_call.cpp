@@ -4,13 +4,16 @@
 #include "libcausal/runtime/loading/script_progress.h"
 #include "libcausal/runtime/stretching/virtual_clock.h"
 #include "libcausal/runtime/stretching/wakes.h"
+#include "libcausal/runtime/wakes/traced_calls.h"
 
 namespace causal::runtime {
 namespace {
 
-void report_waker(const Thread& thread, const Call& call) {
+/// For a call that is not traced, all descriptors and children count as one object.
+int last_waker(const Call& call) { return call.kind == WaitKind::kSleep ? 0 : wake_of(call.object).tid.load(kRelaxed); }
+
+void report_waker(const Thread& thread, const Call& call, int waker) {
   thread.slot->report_waker.store(false, kRelaxed);
-  const int waker = call.kind == WaitKind::kSleep ? 0 : wake_of(call.object).tid.load(kRelaxed);
   send({.kind = protocol::RecordKind::kWaitEnd,
         .detail = static_cast<std::uint8_t>(call.kind),
         .tid = thread.tid,
@@ -22,7 +25,7 @@ void report_waker(const Thread& thread, const Call& call) {
 
 bool passes_untimed(std::uint64_t site) {
   Thread* const thread = locals.thread;
-  if (thread == nullptr || !is_experimenting() || !thread->try_occupy()) return false;
+  if (thread == nullptr || !is_experimenting() || traced_thread() != nullptr || !thread->try_occupy()) return false;
   const bool passes = skips_call(*thread, site);
   thread->vacate();
   return passes;
@@ -32,16 +35,18 @@ Thread* enter(const Call& call) {
   Thread* const thread = locals.thread;
   if (thread == nullptr || stays_idle()) return nullptr;
   if (process.settings.is_standby) follow_searches_at(call);
+  const bool is_traced = process.shared->wake_board.is_on.load(kRelaxed);
   if (is_experimenting()) {
     if (!thread->try_occupy()) return nullptr;
-    const bool is_timed =
-        follow_profiler(*thread, thread->stretching.clock.now()) && (call.spins || !skips_call(*thread, call.site));
+    const bool is_timed = follow_profiler(*thread, thread->stretching.clock.now()) &&
+                          (call.spins || is_traced || !skips_call(*thread, call.site));
     if (is_timed) begin_call(*thread, call);
     thread->vacate();
     if (!is_timed) return nullptr;
-  } else if (call.wakes) {
+  } else if (call.wakes && !is_traced) {
     note_waker(*thread, call.object);
   }
+  if (is_traced) begin_trace(*thread, call);
   thread->slot->wait_object.store(reinterpret_cast<std::uintptr_t>(call.object), kRelaxed);
   thread->slot->wait_kind.store(call.kind, kRelaxed);
   return thread;
@@ -49,7 +54,9 @@ Thread* enter(const Call& call) {
 
 void leave(Thread& thread, const Call& call, bool has_moved_data) {
   thread.slot->wait_kind.store(WaitKind::kNone, kRelaxed);
-  if (thread.slot->report_waker.load(kRelaxed)) report_waker(thread, call);
+  const bool is_traced = call.began != 0;
+  const int waker = is_traced ? end_trace(thread, call) : 0;
+  if (thread.slot->report_waker.load(kRelaxed)) report_waker(thread, call, is_traced ? waker : last_waker(call));
   if (occupy_for_experiment() == nullptr) return;
   thread.stretching.call.descriptor = call.descriptor;
   if (call.kind == WaitKind::kOther) follow_clients(thread, has_moved_data);

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cerrno>
+#include <type_traits>
 
 #include "libcausal/runtime/enrolment.h"
 #include "libcausal/runtime/thread.h"
@@ -71,12 +72,22 @@ void pass_site(std::uint64_t site, const void* object = nullptr);
 
 inline constexpr auto kLeave = [](Thread& thread, const Call& call, auto /*result*/) { leave(thread, call); };
 
+template <class Result>
+[[gnu::always_inline]] inline Outcome outcome_of(Result result) {
+  if constexpr (std::is_signed_v<Result>) {
+    if (result == -1 && errno == EINTR) return Outcome::kInterrupted;
+  }
+  return Outcome::kPlain;
+}
+
 template <class Function, class Finish = decltype(kLeave)>
 [[gnu::always_inline]] inline auto around(const Call& call, Function function, Finish finish = {}) {
   Thread* const thread = enter(call);
   processor::save_frame_registers();
   const auto result = function();
-  if (thread != nullptr) finish(*thread, call, result);
+  if (thread == nullptr) return result;
+  call.outcome = outcome_of(result);
+  finish(*thread, call, result);
   return result;
 }
 
@@ -118,7 +129,9 @@ template <class Wait, class Expired, class Finish = decltype(kLeave)>
     errno = error;
     result = wait(more);
   }
-  if (thread != nullptr) finish(*thread, call, result);
+  if (thread == nullptr) return result;
+  call.outcome = expired(result) ? Outcome::kExpired : outcome_of(result);
+  finish(*thread, call, result);
   return result;
 }
 

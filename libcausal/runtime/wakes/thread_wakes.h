@@ -1,0 +1,16 @@
+#pragma once
+
+#include "libcausal/runtime/wakes/trail.h"
+
+namespace causal::runtime {
+
+/// What one thread keeps to tell who woke it.
+struct ThreadWakes {
+  protocol::Trail trail;
+  EndedWait last_wait;  ///< The last step of `trail`, if there is one.
+  long voluntary_switches;
+  const void* woken_with;  ///< The mutex that its last wait for a condition took again.
+  protocol::Stamp before_fork;
+};
+
+}  // namespace causal::runtime

@@ -1,1 +1,1 @@
-causal_layer(USES experiments/verdicts)
+causal_layer(USES offcpu experiments/verdicts)

@@ -6,6 +6,7 @@
 #include "libcausal/profile/process_names.h"
 #include "report/findings/bottleneck.h"
 #include "report/findings/cost_table.h"
+#include "report/findings/path_summary.h"
 #include "report/findings/wait_graph.h"
 
 namespace causal::report {
@@ -67,6 +68,7 @@ TimeSummary summarize_time(const Profile& profile, std::size_t rows) {
   if (profile.narrowing == Narrowing::kSlowRequests) summary.bottleneck = describe_slow_requests(summary);
   if (profile.narrowing == Narrowing::kNone && summary.waits.is_whole)
     summary.bottleneck = describe_bottleneck(summary);
+  summary.path = summarize_path(profile, summary.threads);
   warn_of_few_samples(summary);
   warn_of_short_stacks(profile, summary);
   return summary;

@@ -91,6 +91,35 @@ struct WaitGraph {
   std::vector<std::vector<DeadlockedThread>> deadlocks;
 };
 
+/// What one function of one process adds to the critical path, by running or by one kind of wait.
+struct PathEntry {
+  std::string process;  ///< Its whole command line.
+  std::string step;     ///< What to call its threads.
+  std::string function;
+  Activity activity = Activity::kUser;  ///< `kUser` stands for all time on a core.
+  bool is_waker_unknown = false;
+  double seconds = 0;
+  std::vector<std::string> functions;  ///< The stack that has most of that time, outermost first.
+};
+
+/// A process, or the threads of one name.
+struct PathStep {
+  std::string label;
+  double seconds = 0;      ///< On the path.
+  double cpu_seconds = 0;  ///< In the whole run.
+};
+
+struct CriticalPath {
+  double seconds = 0;
+  double queued_seconds = 0;
+  double waiting_seconds = 0;
+  double unknown_seconds = 0;
+  std::vector<PathStep> steps;     ///< In the order in which the path reaches them.
+  std::vector<PathEntry> entries;  ///< Longest first. They add up to `seconds`.
+  std::string verdict;             ///< Names the chain. Empty if the path has no choice of threads.
+  std::string why_absent;          ///< Empty too where nobody would miss it.
+};
+
 struct TimeSummary {
   Nanoseconds elapsed{};
   int cores = 0;
@@ -100,11 +129,12 @@ struct TimeSummary {
   CostTable cpu;                    ///< For an import, whatever it counts.
   CostTable allocations;
   WaitGraph waits;
+  CriticalPath path;
   std::uint64_t truncated_samples = 0;
   std::vector<std::string> warnings;  ///< Too few samples, stacks cut short. The profile's own are not repeated.
 };
 
-/// Each ranked list but `threads` keeps its first `rows` entries.
+/// Each ranked list but `threads` and the path's keeps its first `rows` entries.
 TimeSummary summarize_time(const Profile& profile, std::size_t rows = 20);
 
 }  // namespace causal::report

@@ -94,6 +94,18 @@ void describe_waits(Fields& out, const WaitGraph& graph) {
   });
 }
 
+void describe_path_entry(Fields& out, const PathEntry& entry) {
+  const std::string_view kind = is_on_cpu(entry.activity) ? "running" : activity_label(entry.activity);
+  out.begin("PathEntry", "A part of the critical path. `activity` is `unknown` for a wait whose waker is not known.");
+  out.put("process", entry.process);
+  out.put("function", entry.function);
+  out.put("activity", entry.is_waker_unknown ? "unknown" : kind);
+  out.put("seconds", entry.seconds);
+  out.put("kind", kind);
+  out.put("label", entry.step);
+  out.put("stack", entry.functions);
+}
+
 }  // namespace
 
 void describe_time(Fields& out, const TimeSummary& time) {
@@ -112,6 +124,8 @@ void describe_time(Fields& out, const TimeSummary& time) {
   });
   out.put("cpu", time.cpu, describe_costs);
   out.put("waits", time.waits, describe_waits);
+  out.put("critical_path", time.path.entries, describe_path_entry);
+  out.put("critical_path_verdict", time.path.verdict);
   out.put_if(time.allocations.total > 0, "alloc", time.allocations, describe_costs);
 }
 

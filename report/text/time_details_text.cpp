@@ -3,6 +3,7 @@
 #include "libcausal/base/figures.h"
 #include "libcausal/base/text.h"
 #include "report/findings/bottleneck.h"
+#include "report/findings/path_summary.h"
 #include "report/findings/places.h"
 #include "report/findings/weight_text.h"
 #include "report/text/time_text.h"
@@ -100,6 +101,52 @@ void write_waits(std::ostream& out, const WaitGraph& graph, const TextStyle& sty
   }
 }
 
+std::string path_facts(const CriticalPath& path) {
+  const double running = path.seconds - path.queued_seconds - path.waiting_seconds - path.unknown_seconds;
+  const std::pair<double, const char*> parts[] = {{running, "running"},
+                                                  {path.queued_seconds, "waiting for a core"},
+                                                  {path.waiting_seconds, "in waits"},
+                                                  {path.unknown_seconds, "with the waker unknown"}};
+  std::string text = figures::duration(path.seconds);
+  for (const auto& [seconds, name] : parts) {
+    if (200 * seconds >= path.seconds) text += ", " + figures::percent(100 * seconds / path.seconds, 0) + " " + name;
+  }
+  return text;
+}
+
+void write_critical_path(std::ostream& out, const TimeSummary& summary, const TextStyle& style) {
+  constexpr std::size_t kRows = 10;
+  constexpr std::size_t kWidestStep = 30;
+  const CriticalPath& path = summary.path;
+  const auto share = [&](double seconds) { return figures::percent(100 * seconds / path.seconds); };
+  // That of one thread is all of its time, which the other tables show.
+  if (path.entries.empty() || (summary.threads.size() < 2 && path.steps.size() < 2)) return;
+  write_section(out, style, "Critical path", path_facts(path));
+  if (const std::vector<PathStep> steps = chief_steps(path, kRows); steps.size() > 1) {
+    ColumnTable table("rrrl", {"time", "share", "its CPU", "step, in the path's order"});
+    for (const PathStep& step : steps) {
+      table.add_row({{figures::duration(step.seconds)},
+                     {share(step.seconds)},
+                     {figures::duration(step.cpu_seconds), Ink::kFaint},
+                     {step.label, Ink::kStrong}});
+    }
+    table.write(out, style);
+    out << '\n';
+  }
+  ColumnTable table("rrlll", {"time", "share", "doing", "step", "function"});
+  for (const PathEntry& entry : std::span(path.entries).first(std::min(kRows, path.entries.size()))) {
+    if (200 * entry.seconds < path.seconds) break;
+    const std::string doing =
+        std::string(activity_name(entry.activity)) + (entry.is_waker_unknown ? ", waker unknown" : "");
+    table.add_row({{figures::duration(entry.seconds)},
+                   {share(entry.seconds)},
+                   {doing, entry.is_waker_unknown ? Ink::kCaution : Ink::kPlain},
+                   {abridged(entry.step, kWidestStep)},
+                   {brief_name(entry.function)}});
+  }
+  table.write(out, style);
+}
+
 void write_functions(std::ostream& out, const CostTable& costs, bool by_self, const TextStyle& style) {
   ColumnTable table("rrrrrll", {by_self ? "self" : "total", "share", "95% interval", "samples",
                                 by_self ? "total" : "self", "module", "function"});
@@ -156,10 +203,14 @@ void write_deadlocks(std::ostream& out, const WaitGraph& graph, const TextStyle&
 void write_time_details(std::ostream& out, const TimeSummary& summary, const TextStyle& style) {
   const bool waits_come_first = summary.waits.stuck_seconds > summary.cpu.total;
   write_deadlocks(out, summary.waits, style);
+  write_critical_path(out, summary, style);
   if (waits_come_first) write_waits(out, summary.waits, style);
   write_costs(out, summary.cpu, summary.cpu.unit == "seconds" ? "CPU time" : "Cost", style);
   if (!waits_come_first) write_waits(out, summary.waits, style);
   write_costs(out, summary.allocations, "Allocations", style);
+  if (summary.path.why_absent.empty()) return;
+  write_section(out, style, "Critical path");
+  write_paragraph(out, style, "  ", summary.path.why_absent, Ink::kFaint);
 }
 
 }  // namespace causal::report

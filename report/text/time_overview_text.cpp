@@ -82,9 +82,9 @@ void write_time_overview(std::ostream& out, const TimeSummary& summary, const Te
   if (summary.total.minor_faults + summary.total.voluntary_switches + summary.total.involuntary_switches > 0) {
     write_paragraph(out, style, "  ", counters_sentence(summary.total), Ink::kFaint);
   }
-  if (summary.bottleneck.empty()) return;
-  out << '\n';
-  write_paragraph(out, style, "", summary.bottleneck, Ink::kStrong);
+  for (const std::string& verdict : {summary.bottleneck, summary.path.verdict}) {
+    if (!verdict.empty()) write_paragraph(out << '\n', style, "", verdict, Ink::kStrong);
+  }
 }
 
 }  // namespace causal::report

@@ -17,6 +17,7 @@ def main() -> int:
         "page.py": [],
         "verify.py": [],
         "record_accuracy.py": ["--deny-perf"],
+        "critical_path.py": [],
         "run_cost.py": [],
         "python_points.py": [],
         "databases.py": [],

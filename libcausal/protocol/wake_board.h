@@ -62,7 +62,7 @@ class LossyTable {
   }
 
  private:
-  using Words = std::array<std::uint64_t, sizeof(Value) / sizeof(std::uint64_t)>;
+  using Words = std::array<std::uint64_t, sizeof(Value) / sizeof(std::uint64_t)>;  // NOLINT(bugprone-sizeof-expression)
 
   struct alignas(std::bit_ceil(sizeof(Value) + 1)) Cell {
     std::atomic<std::uint64_t> words[std::tuple_size_v<Words>];

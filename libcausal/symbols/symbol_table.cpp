@@ -52,6 +52,8 @@ std::vector<SymbolTable::Entry> linkage_stubs(const ElfFile& file) {
   return stubs;
 }
 
+std::string_view hot_name_of(std::string_view symbol) { return symbol.substr(0, symbol.rfind(".cold")); }
+
 struct CodeSymbol : ElfFile::Symbol {
   std::string source;
   bool is_of_whole_table;  ///< What lies between it and the next symbol is then its own.
@@ -127,6 +129,18 @@ SymbolTable::SymbolTable(const ElfFile& file, const ElfFile* debug_file) {
   }
   named_ = RangeIndex<Function>(std::move(entries));
   add_sizeless(std::move(sizeless), file);
+  find_cold_parts();
+}
+
+void SymbolTable::find_cold_parts() {
+  for (const auto& [range, function] : named()) {
+    if (const std::string_view name = hot_name_of(function.symbol); !function.is_stub && name != function.symbol)
+      split_[std::string(name)].cold.push_back(range);
+  }
+  for (const auto& [range, function] : named()) {
+    const auto split = function.is_stub ? split_.end() : split_.find(function.symbol);
+    if (split != split_.end() && std::ranges::count(split->second.hot, range) == 0) split->second.hot.push_back(range);
+  }
 }
 
 void SymbolTable::add_sizeless(std::map<std::uint64_t, Function> sizeless, const ElfFile& file) {
@@ -154,20 +168,12 @@ const SymbolTable::Entry* SymbolTable::find(std::uint64_t address) const {
 }
 
 std::vector<AddressRange> SymbolTable::parts_of(const Entry& part) const {
-  const std::string_view symbol = part.value.symbol;
-  if (symbol.empty() || part.value.is_stub) return {part.range};
-  const std::string_view hot_name = symbol.substr(0, symbol.rfind(".cold"));
-  std::vector<AddressRange> hot;
-  std::vector<AddressRange> cold;
-  for (const Entry& entry : named()) {
-    const std::string_view name = entry.value.symbol;
-    if (entry.value.is_stub || !name.starts_with(hot_name)) continue;
-    if (name.size() == hot_name.size() && (hot.empty() || hot.back() != entry.range)) hot.push_back(entry.range);
-    if (name.substr(hot_name.size()).starts_with(".cold")) cold.push_back(entry.range);
-  }
-  if (hot.size() != 1) return {part.range};  // Static functions of one name: whose cold part is whose is unknown.
-  hot.insert(hot.end(), cold.begin(), cold.end());
-  return hot;
+  const auto split = part.value.is_stub ? split_.end() : split_.find(hot_name_of(part.value.symbol));
+  // With static functions of one name, whose cold part is whose is unknown.
+  if (split == split_.end() || split->second.hot.size() != 1) return {part.range};
+  std::vector<AddressRange> parts = split->second.hot;
+  parts.insert(parts.end(), split->second.cold.begin(), split->second.cold.end());
+  return parts;
 }
 
 std::uint64_t SymbolTable::next_start(std::uint64_t address) const {

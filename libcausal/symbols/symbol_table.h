@@ -41,9 +41,16 @@ class SymbolTable {
  private:
   /// Where nothing else is known, a symbol with no size reaches to the next function.
   void add_sizeless(std::map<std::uint64_t, Function> sizeless, const ElfFile& file);
+  void find_cold_parts();
+
+  struct Parts {
+    std::vector<AddressRange> hot;
+    std::vector<AddressRange> cold;
+  };
 
   RangeIndex<Function> named_;
   RangeIndex<Function> unnamed_;
+  std::map<std::string, Parts, std::less<>> split_;  ///< The functions that have a cold part, by name.
 };
 
 }  // namespace causal::symbols

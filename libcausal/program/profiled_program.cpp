@@ -11,6 +11,7 @@
 #include "libcausal/program/launched_processes.h"
 #include "libcausal/program/left_out.h"
 #include "libcausal/program/standby_processes.h"
+#include "libcausal/symbols/interpreter_symbols.h"
 
 namespace causal::program {
 namespace {
@@ -66,6 +67,9 @@ ProfiledProgram::ProfiledProgram(const ProgramOptions& options, protocol::Mode m
   std::error_code ignored;
   const ModuleId executable = modules_.add(std::filesystem::absolute(check_.executable, ignored), true);
   for (const std::string& library : check_.libraries) modules_.add(library, false);
+  for (const ModuleId module : modules_.ids()) {
+    if (mode != protocol::Mode::kCount) symbols::read_interpreter(modules_.symbolizer(), module);
+  }
   probes_.update();
   probes_.prepare(check_, executable);
   for (const Warning& warning : std::span(profile.warnings).subspan(earlier_warnings)) control.notice(warning.message);

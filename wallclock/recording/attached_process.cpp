@@ -8,13 +8,25 @@
 
 namespace causal::wallclock {
 
+namespace {
+
+Nanoseconds time_once_ready(SymbolNamer& namer, int pid) {
+  namer.read_interpreters(pid);
+  return monotonic_now();
+}
+
+}  // namespace
+
 AttachedProcess::AttachedProcess(const AttachOptions& options, Profile& profile)
     : profile_(profile),
       pid_(check_attachable(options.pid)),
       symbolizer_(options.scope),
       namer_(symbolizer_, profile),
       sampler_(profile, namer_,
-               {.rate = options.rate, .origin = monotonic_now(), .use_perf = !options.no_perf, .is_attached = true}),
+               {.rate = options.rate,
+                .origin = time_once_ready(namer_, pid_),
+                .use_perf = !options.no_perf,
+                .is_attached = true}),
       follower_(profile, sampler_, pid_, ProcessFollower::Start::kAttached),
       unseen_(profile, pid_, false) {
   languages::add_languages(symbolizer_);

@@ -1,11 +1,15 @@
 #include "wallclock/recording/symbol_namer.h"
 
+#include <sys/stat.h>
+
 #include <algorithm>
+#include <filesystem>
 
 #include "libcausal/process/mapped_file.h"
 #include "libcausal/process/proc_file.h"
 #include "libcausal/symbols/debug_file.h"
 #include "libcausal/symbols/dwarf_file.h"
+#include "libcausal/symbols/interpreter_symbols.h"
 
 namespace causal::wallclock {
 namespace {
@@ -35,8 +39,25 @@ Descriptor open_module(const ModuleFile& file) {
 
 }  // namespace
 
+void SymbolNamer::read_interpreters(int pid) {
+  const std::string folder = process::process_folder(pid);
+  std::error_code ignored;
+  const std::string program = std::filesystem::read_symlink(folder + "exe", ignored);
+  for (const process::Mapping& mapping : process::parse_code_mappings(process::read_whole(folder + "maps"))) {
+    const bool is_program = mapping.path == program;
+    if (mapping.deleted ||
+        !(is_program || symbols::interpreter_in(mapping.path, nullptr) != symbols::Interpreter::kNone))
+      continue;
+    symbols::read_interpreter(symbolizer_, add_module({mapping.path, folder + "root" + mapping.path, is_program}));
+  }
+}
+
 ModuleId SymbolNamer::add_module(const ModuleFile& file) {
   const Descriptor opened = open_module(file);
+  if (struct stat status{}; fstat(opened.get(), &status) == 0) {
+    const auto [known, is_new] = ids_.try_emplace({file.path, status.st_ino}, last_id_ + 1);
+    if (!is_new) return known->second;
+  }
   const Descriptor root = process::open_foreign_root(thread_of(file));
   symbolizer_.add_module(++last_id_, file.path, file.is_program, process::path_through(opened),
                          process::path_through(root));

@@ -12,6 +12,9 @@ class SymbolNamer : public StackNamer {
  public:
   SymbolNamer(symbols::Symbolizer& symbolizer, Profile& profile) : symbolizer_(symbolizer), profile_(profile) {}
 
+  /// Reads now the symbols of a language's runtime in the process, which can take a second in which nothing is sampled.
+  void read_interpreters(int pid);
+
   ModuleId add_module(const ModuleFile& file) override;
   AddressRange find_eh_frame(const ModuleFile& file) override;
   std::string read_debug_frames(const ModuleFile& file) override;
@@ -30,7 +33,8 @@ class SymbolNamer : public StackNamer {
  private:
   symbols::Symbolizer& symbolizer_;
   Profile& profile_;
-  ModuleId last_id_ = 1 << 15;  ///< Above those that a runtime gives.
+  std::map<std::pair<std::string, std::uint64_t>, ModuleId> ids_;  ///< By path and inode.
+  ModuleId last_id_ = 1 << 15;                                     ///< Above those that a runtime gives.
 };
 
 }  // namespace causal::wallclock

@@ -22,6 +22,8 @@ process::Interpreter* interpreter_in(const symbols::Symbolizer& symbolizer, int 
   return nullptr;
 }
 
+bool name_late(Profile& profile, const symbols::Scope& scope) { return name_java_late(profile, scope); }
+
 void warn_of_languages(const symbols::Symbolizer& symbolizer, Profile& profile) {
   for (const auto& language : symbolizer.languages()) {
     for (const std::string& message : language->warnings()) profile.warn({message});

@@ -16,4 +16,8 @@ process::Interpreter* interpreter_in(const symbols::Symbolizer& symbolizer, int 
 /// Adds their warnings to the profile.
 void warn_of_languages(const symbols::Symbolizer& symbolizer, Profile& profile);
 
+/// Once the program has ended, names the frames that only a map written at its exit can. Returns whether there were
+/// any.
+bool name_late(Profile& profile, const symbols::Scope& scope);
+
 }  // namespace causal::languages

@@ -21,6 +21,7 @@ class PerfMap {
   void refresh();
   /// A later line replaces those that it overlaps, since JITs reuse memory. A malformed one is ignored.
   void add_line(std::string_view line);
+  [[nodiscard]] bool empty() const { return code_.empty(); }
   /// Empty if the address has no name.
   [[nodiscard]] std::string_view name_at(std::uint64_t address) const;
   /// The code that has that name.

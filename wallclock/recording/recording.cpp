@@ -5,6 +5,7 @@
 #include "libcausal/profile/profile_writer.h"
 #include "libcausal/profile/rotating_writer.h"
 #include "offcpu/cpu_weights.h"
+#include "wallclock/recording/late_names.h"
 
 namespace causal::wallclock {
 namespace {
@@ -99,7 +100,9 @@ StoredProfile Recording::finish(Nanoseconds now, int status) {
   if (options_.rotate) return {status, sink_->path(), std::nullopt};
   Profile digest = digest_.with_tables_of(profile_);
   path_.put_path_in(digest);
-  return {status, sink_->path(), std::move(digest)};
+  StoredProfile stored{status, sink_->path(), std::move(digest)};
+  if (!sink_->failure()) store_late_names(stored, {options_.program.include, options_.program.exclude});
+  return stored;
 }
 
 void Recording::announce_deadlocks(const std::vector<std::vector<int>>& cycles) const {

@@ -82,6 +82,7 @@ CodeUnit CompiledMethods::read(const CodeBlob& blob) {
   if (method == nullptr) return {};
   const SiteId whole = map_.add_site(method->function, 0);
   CodeUnit unit = CodeUnit::of(blob.code, whole, {});
+  if (!methods_.are_tables_known()) return unit;
   Tables tables = tables_of(blob.header);
   std::uint64_t begin = blob.code.begin;
   for (symbols::ByteReader places(tables.places); place_size_ > place_scope_ && places.remaining() >= place_size_;) {

@@ -48,6 +48,17 @@ SourceFunction java_function(std::string class_name, std::string_view method, st
   return function;
 }
 
+SourceFunction java_function_in_perf_map(std::string_view name) {
+  const std::size_t parameters = name.find('(');
+  const std::size_t start = name.find(' ') + 1;
+  const std::size_t dot = name.rfind('.', parameters);
+  if (parameters == std::string_view::npos || dot == std::string_view::npos || dot < start)
+    return {.name = '[' + std::string(name) + ']'};
+  std::string class_name(name.substr(start, dot - start));
+  std::ranges::replace(class_name, '.', '/');
+  return java_function(class_name, name.substr(dot + 1, parameters - dot - 1), "");
+}
+
 int JavaMethods::Method::line_at(std::int64_t bytecode_index) const {
   if (lines.empty()) return 0;
   const auto next = std::ranges::upper_bound(lines, bytecode_index, {},
@@ -73,7 +84,7 @@ JavaMethods::JavaMethods(const VmStructs& structs, RemoteMemory& memory, CodeMap
       class_name_(structs.offset("Klass", "_name")),
       symbol_length_(structs.offset("Symbol", "_length")),
       symbol_text_(structs.offset("Symbol", "_body")),
-      avoids_zero_(java_version(structs, memory) >= 20),
+      version_(java_version(structs, memory)),
       source_roots_(source_roots_of(memory.pid())) {
   const std::uint32_t needed[] = {body_,       header_size_,      pool_,       body_words_, flags_,      code_size_,
                                   name_index_, pool_header_size_, pool_class_, class_pool_, class_name_, symbol_text_};
@@ -84,11 +95,17 @@ const JavaMethods::Method* JavaMethods::at(std::uint64_t address) {
   return address % 8 == 0 ? with_body(memory_.at(address + body_)) : nullptr;
 }
 
+/// A native method has none, but its frames may point to where that would be.
+AddressRange JavaMethods::bytecode_of(std::uint64_t body) {
+  const std::uint64_t size = memory_.at<std::uint16_t>(body + code_size_);
+  return {body + header_size_, body + header_size_ + std::max<std::uint64_t>(size, 1)};
+}
+
 const JavaMethods::Method* JavaMethods::around(std::uint64_t bytecode) {
   constexpr std::uint64_t kLongestCode = 1 << 16;
   for (std::uint64_t index = bytecode % 8; index < kLongestCode; index += 8) {
     const std::uint64_t body = bytecode - index - header_size_;
-    if (memory_.at<std::uint16_t>(body + code_size_) <= index) continue;
+    if (bytecode_of(body).end <= bytecode) continue;
     if (const Method* const method = with_body(body)) return method;
   }
   return nullptr;
@@ -104,17 +121,17 @@ const JavaMethods::Method* JavaMethods::with_body(std::uint64_t body) {
   const auto known = methods_.find(body);
   if (known != methods_.end() && known->second.pool == pool && known->second.name == name) return &known->second;
 
-  const AddressRange bytecode{body + header_size_, body + header_size_ + memory_.at<std::uint16_t>(body + code_size_)};
+  const AddressRange bytecode = bytecode_of(body);
   const std::uint64_t end = body + 8ULL * memory_.at<std::uint32_t>(body + body_words_);
   const std::string method_name = text_of(name);
-  if (method_name.empty() || end < bytecode.end) return nullptr;
+  if (method_name.empty() || end < bytecode.begin) return nullptr;
   const auto source =
       memory_.at<std::uint16_t>(pool_source_index_ != 0 ? pool + pool_source_index_ : holder + class_source_index_);
   SourceFunction function =
       java_function(text_of(memory_.at(holder + class_name_)), method_name, text_of(symbol_in(pool, source)));
   if (!function.file.empty()) function.file = path_of(function.file);
   constexpr std::uint8_t kHasLineTable = 1;
-  const bool has_lines = (memory_.at<std::uint8_t>(body + flags_) & kHasLineTable) != 0;
+  const bool has_lines = are_tables_known() && (memory_.at<std::uint8_t>(body + flags_) & kHasLineTable) != 0;
   const std::string table = has_lines ? memory_.bytes(bytecode.end, end - bytecode.end) : "";
   return &(methods_[body] = {map_.add_function(function), bytecode, read_line_table(stream_of(table)), pool, name});
 }

@@ -15,6 +15,12 @@ namespace causal::languages {
 /// `class_name` is as in a class file, such as `java/util/Map$Entry`. `source` is the bare name of a file, or empty.
 SourceFunction java_function(std::string class_name, std::string_view method, std::string_view source);
 
+/// For a name such as `long org.example.Queue.decode(int)`.
+SourceFunction java_function_in_perf_map(std::string_view name);
+
+/// A JVM describes where its tables lie, but not how they are packed. That is known up to this version.
+constexpr int kNewestJava = 25;
+
 class JavaMethods {
  public:
   struct Method {
@@ -31,7 +37,8 @@ class JavaMethods {
   JavaMethods(const VmStructs& structs, RemoteMemory& memory, CodeMap& map);
 
   [[nodiscard]] bool is_understood() const { return is_understood_; }
-  [[nodiscard]] CompressedStream stream_of(std::string_view bytes) const { return {bytes, avoids_zero_}; }
+  [[nodiscard]] bool are_tables_known() const { return version_ <= kNewestJava; }
+  [[nodiscard]] CompressedStream stream_of(std::string_view bytes) const { return {bytes, version_ >= 20}; }
 
   /// Null if no `Method` is there. It lasts as long as this.
   const Method* at(std::uint64_t address);
@@ -43,6 +50,7 @@ class JavaMethods {
   }
 
  private:
+  AddressRange bytecode_of(std::uint64_t body);
   const Method* with_body(std::uint64_t body);
   std::uint64_t symbol_in(std::uint64_t pool, std::uint16_t index);
   std::string text_of(std::uint64_t symbol);
@@ -68,7 +76,7 @@ class JavaMethods {
   std::uint32_t class_name_;
   std::uint32_t symbol_length_;
   std::uint32_t symbol_text_;
-  bool avoids_zero_;
+  int version_;
   bool is_understood_;
 
   std::unordered_map<std::uint64_t, Method> methods_;  ///< By their bodies.

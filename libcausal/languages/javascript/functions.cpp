@@ -30,6 +30,22 @@ SourceFunction javascript_function(std::string name, std::string_view script, in
   return {.name = std::move(name), .file = path, .shows_file = true, .line = line, .origin = path};
 }
 
+SourceFunction javascript_function_in_perf_map(std::string_view name) {
+  const std::size_t start = name.find(':') + 1;
+  const std::size_t blank = std::min({name.find(" /"), name.find(" file:"), name.find(" node:")});
+  if (blank == std::string_view::npos || blank < start) return {.name = std::string(name)};
+  std::string_view function = name.substr(start, blank - start);
+  function.remove_prefix(std::min(function.find_first_not_of("*^~+'"), function.size()));
+  std::string_view script = name.substr(blank + 1);
+  int line = 0;
+  for (std::size_t colon = 0;
+       (colon = script.find_last_not_of("0123456789")) + 1 < script.size() && script[colon] == ':';) {
+    std::from_chars(script.data() + colon + 1, script.data() + script.size(), line);
+    script = script.substr(0, colon);
+  }
+  return javascript_function(std::string(function), script, line);
+}
+
 int JavaScriptFunctions::Function::line_at(std::int64_t position) const {
   return static_cast<int>(std::ranges::upper_bound(*line_starts, position, std::less()) - line_starts->begin());
 }
@@ -54,11 +70,8 @@ JavaScriptFunctions::Heading JavaScriptFunctions::heading_in(V8Object scope) {
   const auto slot = [&](std::uint64_t index) { return scope + 8 * (1 + index); };
   const std::uint64_t locals = static_cast<std::uint32_t>(heap_.integer_at(slot(scope_local_count_)));
   std::uint64_t next = slot(scope_first_local_ + locals + (locals < kLocalsInTable ? locals : 1));
-  Heading heading;
-  if (heap_.is_string(heap_.object_at(next))) {
-    heading.name = to_utf8(heap_.characters_of(heap_.object_at(next)));
-    next += 16;
-  }
+  Heading heading{to_utf8(heap_.characters_of(heap_.object_at(next)))};
+  next += 16;
   if (!heap_.has_integer_at(next)) {
     if (heading.name.empty()) heading.name = to_utf8(heap_.characters_of(heap_.object_at(next)));
     next += 8;

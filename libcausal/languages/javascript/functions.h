@@ -12,6 +12,9 @@ namespace causal::languages {
 /// `script` is as V8 names it: a path, a URL, or `node:fs`.
 SourceFunction javascript_function(std::string name, std::string_view script, int line);
 
+/// For a name such as `JS:*render /srv/pages.js:8:16`, where the mark tells the tier.
+SourceFunction javascript_function_in_perf_map(std::string_view name);
+
 class JavaScriptFunctions {
  public:
   struct Function {

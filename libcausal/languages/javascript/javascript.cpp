@@ -11,6 +11,12 @@
 namespace causal::languages {
 namespace {
 
+/// `v8::internal::Version::major_`.
+constexpr const char* kV8VersionSymbol = "_ZN2v88internal7Version6major_E";
+// V8 describes most of its objects, but not all that we read. These are its versions in Node 18 and 26.
+constexpr int kOldestV8 = 10;
+constexpr int kNewestV8 = 14;
+
 class NodeProcess final : public JitProcess {
  public:
   NodeProcess(int pid, const process::Mapping& file, Exports exports, CodeMap& map, symbols::Symbolizer& symbolizer)
@@ -19,6 +25,7 @@ class NodeProcess final : public JitProcess {
         symbolizer_(symbolizer),
         inode_(file.inode),
         is_closed_(is_closed(file.begin)),
+        version_(exports_.constant(kV8VersionSymbol)),
         frames_(V8Frames::described_by([&](const char* name) { return exports_.constant(name); })),
         heap_(exports_, memory()),
         functions_(exports_, heap_, map),
@@ -53,7 +60,7 @@ class NodeProcess final : public JitProcess {
   }
 
   std::vector<std::string> warnings() override {
-    if ((is_understood() && !is_closed_) || has_perf_map_names()) return {};
+    if ((is_understood() && !is_closed_) || has_perf_map()) return {};
     return {std::string("JavaScript functions have no names, since ") +
             (is_closed_ ? "the kernel does not let us read Node's memory"
                         : "this V8 does not describe its objects as those of Node 18 to 26 do") +
@@ -61,7 +68,9 @@ class NodeProcess final : public JitProcess {
   }
 
  private:
-  [[nodiscard]] bool is_understood() const { return frames_.is_understood() && functions_.is_understood(); }
+  [[nodiscard]] bool is_understood() const {
+    return version_ >= kOldestV8 && version_ <= kNewestV8 && frames_.is_understood() && functions_.is_understood();
+  }
   bool has_name(CodeAddress address) { return map().site_at(address) != nameless_; }
 
   CodeAddress name_pc(CodeAddress pc) {
@@ -116,27 +125,15 @@ class NodeProcess final : public JitProcess {
                         while_unchanged({name, script}));
   }
 
-  /// Such as `JS:*render /srv/pages.js:8:16`, where the mark tells the tier.
   [[nodiscard]] SourceFunction function_in_perf_map(std::string_view name) const override {
-    const std::size_t start = name.find(':') + 1;
-    const std::size_t blank = std::min({name.find(" /"), name.find(" file:"), name.find(" node:")});
-    if (blank == std::string_view::npos || blank < start) return {.name = std::string(name)};
-    std::string_view function = name.substr(start, blank - start);
-    function.remove_prefix(std::min(function.find_first_not_of("*^~+'"), function.size()));
-    std::string_view script = name.substr(blank + 1);
-    int line = 0;
-    for (std::size_t colon = 0;
-         (colon = script.find_last_not_of("0123456789")) + 1 < script.size() && script[colon] == ':';) {
-      line = process::leading_number<int>(script.substr(colon + 1));
-      script = script.substr(0, colon);
-    }
-    return javascript_function(std::string(function), script, line);
+    return javascript_function_in_perf_map(name);
   }
 
   Exports exports_;
   symbols::Symbolizer& symbolizer_;
   std::uint64_t inode_;
   bool is_closed_;
+  int version_;
   V8Frames frames_;
   V8Heap heap_;
   JavaScriptFunctions functions_;
@@ -151,7 +148,7 @@ class NodeProcess final : public JitProcess {
 
 std::unique_ptr<symbols::Language> make_javascript(symbols::Symbolizer& symbolizer) {
   const auto open = [&symbolizer](int pid, const process::Mapping& file, CodeMap& map) {
-    Exports exports(pid, file, "v8dbg_");
+    Exports exports(pid, file, {"v8dbg_", kV8VersionSymbol});
     return exports.empty() ? nullptr : std::make_unique<NodeProcess>(pid, file, std::move(exports), map, symbolizer);
   };
   return make_jit_language({.module = kFirstLanguageModule + 2,

@@ -62,6 +62,8 @@ class CodeMap {
   SiteId add_site(FunctionId function, int line, SiteId caller = kNoSite);
   /// Returns the address of its first row.
   CodeAddress add_unit(CodeUnit unit);
+  /// Innermost first.
+  [[nodiscard]] std::vector<Frame> frames_of(SiteId site) const;
   [[nodiscard]] std::size_t unit_count() const { return units_.size(); }
 
   /// Of an address that `add_unit` or `address_in` gave.
@@ -94,7 +96,6 @@ class CodeMap {
     friend auto operator<=>(const Site&, const Site&) = default;
   };
 
-  [[nodiscard]] std::vector<Frame> frames_of(SiteId site) const;
   /// The code in which some frame is at a site that passes `test`.
   [[nodiscard]] std::vector<AddressRange> ranges_under(const std::function<bool(const Site&)>& test) const;
 

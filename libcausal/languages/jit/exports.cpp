@@ -1,17 +1,20 @@
 #include "libcausal/languages/jit/exports.h"
 
+#include <algorithm>
+
 #include "libcausal/process/mapped_file.h"
 #include "libcausal/symbols/byte_reader.h"
 
 namespace causal::languages {
 
-Exports::Exports(int pid, const process::Mapping& mapping, std::string_view prefix)
+Exports::Exports(int pid, const process::Mapping& mapping, std::initializer_list<std::string_view> prefixes)
     : file_(symbols::ElfFile::open(process::path_through(process::open_mapped_file(pid, mapping)))) {
   const symbols::ElfFile::Segment* const first = file_ ? file_->segment(PT_LOAD) : nullptr;
   if (first == nullptr) return;
   bias_ = mapping.header - (first->address - first->offset);
   for (const symbols::ElfFile::Symbol& symbol : file_->symbols(".dynsym")) {
-    if (symbol.is_defined && symbol.name.starts_with(prefix)) addresses_[symbol.name] = symbol.address;
+    const auto begins_name = [&](std::string_view prefix) { return symbol.name.starts_with(prefix); };
+    if (symbol.is_defined && std::ranges::any_of(prefixes, begins_name)) addresses_[symbol.name] = symbol.address;
   }
 }
 

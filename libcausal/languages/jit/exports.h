@@ -11,10 +11,10 @@
 
 namespace causal::languages {
 
-/// What a file that a process has loaded exports under names that begin with `prefix`.
+/// What a file that a process has loaded exports under names that begin with one of `prefixes`.
 class Exports {
  public:
-  Exports(int pid, const process::Mapping& mapping, std::string_view prefix);
+  Exports(int pid, const process::Mapping& mapping, std::initializer_list<std::string_view> prefixes);
 
   [[nodiscard]] bool empty() const { return addresses_.empty(); }
   /// Null if it cannot be read.

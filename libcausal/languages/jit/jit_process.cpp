@@ -5,6 +5,7 @@
 
 #include "libcausal/base/clock.h"
 #include "libcausal/process/process_memory.h"
+#include "libcausal/symbols/names.h"
 
 namespace causal::languages {
 namespace {
@@ -32,40 +33,56 @@ bool JitProcess::has(CodeAddress start) {
 std::optional<CodeAddress> JitProcess::address_of(CodeAddress raw) {
   if (auto unit = units_.upper_bound(raw); unit != units_.begin() && raw < (--unit)->second.raw_end && is_current(unit))
     return map_.address_in(unit->second.start, raw);
-  const Nanoseconds now = monotonic_now();
-  if (const auto tried = unreadable_.find(raw); tried != unreadable_.end() && now - tried->second < 20 * kTrustedFor)
-    return std::nullopt;
-  memory_.forget();
-  CodeUnit unit = read_unit(raw);
+  CodeUnit unit = unit_in_process(raw);
   if (unit.rows.empty()) unit = unit_in_perf_map(raw);
-  if (unit.rows.empty() || raw < unit.rows.front().begin || raw >= unit.end) {
-    constexpr std::size_t kMostUnreadable = 1 << 16;
-    if (unreadable_.size() == kMostUnreadable) unreadable_.clear();
-    unreadable_[raw] = now;
-    return std::nullopt;
-  }
+  if (unit.rows.empty()) return std::nullopt;
   const AddressRange range{unit.rows.front().begin, unit.end};
   auto first = units_.lower_bound(range.begin);
   if (first != units_.begin() && std::prev(first)->second.raw_end > range.begin) --first;
   units_.erase(first, units_.lower_bound(range.end));
   unit.pid = memory_.pid();
   const CodeAddress start = map_.add_unit(std::move(unit));
-  units_[range.begin] = {start, range.end, now};
+  units_[range.begin] = {start, range.end, monotonic_now()};
   return map_.address_in(start, raw);
+}
+
+CodeUnit JitProcess::unit_in_process(CodeAddress raw) {
+  const Nanoseconds now = monotonic_now();
+  if (const auto tried = unreadable_.find(raw); tried != unreadable_.end() && now - tried->second < kTrustedFor)
+    return {};
+  memory_.forget();
+  CodeUnit unit = read_unit(raw);
+  if (!unit.rows.empty() && raw >= unit.rows.front().begin && raw < unit.end) return unit;
+  constexpr std::size_t kMostUnreadable = 1 << 16;
+  if (unreadable_.size() == kMostUnreadable) unreadable_.clear();
+  unreadable_[raw] = now;
+  return {};
 }
 
 CodeUnit JitProcess::unit_in_perf_map(CodeAddress raw) {
   if (module_of(raw) != kNoModule) return {};
-  if (!perf_map_) perf_map_.emplace(symbols::perf_map_path(memory_.pid()));
-  perf_map_->refresh();
-  const std::string name(perf_map_->name_at(raw));
+  perf_map_.refresh();
+  const std::string name(perf_map_.name_at(raw));
   if (name.empty()) return {};
-  has_perf_map_names_ = true;
-  const AddressRange range = perf_map_->range_at(raw);
+  const AddressRange range = perf_map_.range_at(raw);
   return CodeUnit::of(range, map_.add_site(map_.add_function(function_in_perf_map(name)), 0), [this, range, name] {
-    perf_map_->refresh();
-    return perf_map_->range_at(range.begin) == range && perf_map_->name_at(range.begin) == name;
+    perf_map_.refresh();
+    return perf_map_.range_at(range.begin) == range && perf_map_.name_at(range.begin) == name;
   });
+}
+
+bool JitProcess::has_perf_map() {
+  perf_map_.refresh();
+  return !perf_map_.empty();
+}
+
+CodeAddress JitProcess::stand_in_for(CodeAddress raw) {
+  const auto [known, is_new] = stand_ins_.try_emplace(raw);
+  if (is_new) {
+    const FunctionId function = map_.add_function({.name = symbols::offset_name(map_.name(), raw)});
+    known->second = map_.add_unit(CodeUnit::of({raw, raw + 1}, map_.add_site(function, 0), {}));
+  }
+  return known->second;
 }
 
 std::function<bool()> JitProcess::while_unchanged(std::initializer_list<std::uint64_t> addresses) {

@@ -44,7 +44,9 @@ class JitProcess {
   void age_memory();
   /// Whether the kernel forbids us to read the process, which has `address` mapped.
   [[nodiscard]] bool is_closed(std::uint64_t address) const;
-  [[nodiscard]] bool has_perf_map_names() const { return has_perf_map_names_; }
+  bool has_perf_map();
+  /// For code that only a perf map written later can name. See late_names.h.
+  CodeAddress stand_in_for(CodeAddress raw);
 
   [[nodiscard]] CodeMap& map() { return map_; }
   [[nodiscard]] RemoteMemory& memory() { return memory_; }
@@ -58,6 +60,7 @@ class JitProcess {
   using Units = std::map<CodeAddress, Known>;
 
   bool is_current(Units::iterator unit);
+  CodeUnit unit_in_process(CodeAddress raw);
   CodeUnit unit_in_perf_map(CodeAddress raw);
 
   CodeMap& map_;
@@ -65,8 +68,8 @@ class JitProcess {
   Nanoseconds memory_since_{};
   Units units_;  ///< By their raw addresses.
   std::unordered_map<CodeAddress, Nanoseconds> unreadable_;
-  std::optional<symbols::PerfMap> perf_map_;
-  bool has_perf_map_names_ = false;
+  std::unordered_map<CodeAddress, CodeAddress> stand_ins_;
+  symbols::PerfMap perf_map_{symbols::perf_map_path(memory_.pid())};
 };
 
 }  // namespace causal::languages

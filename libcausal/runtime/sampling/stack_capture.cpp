@@ -86,8 +86,11 @@ unwind::JitFrame append_jit_frame(unwind::Registers& registers, const CodeFacts&
   StackReader memory(0, {});
   const unwind::JitFrame frame =
       jit_frame_at(registers, unwind::CodeReader::through(memory), unwind::CodeReader::through(read));
-  if (frame.is_known && frame.shows_pc) stack.frames[stack.depth++] = facts.address;
-  if (frame.bytecode != 0 && stack.depth < protocol::kMaxFrames) stack.frames[stack.depth++] = frame.bytecode;
+  for (const CodeAddress address : {frame.is_known && frame.shows_pc ? facts.address : 0, frame.bytecode}) {
+    if (address == 0 || stack.depth == protocol::kMaxFrames) continue;
+    stack.stack_pointers[stack.depth] = registers.sp;
+    stack.frames[stack.depth++] = address;
+  }
   return frame;
 }
 

@@ -40,15 +40,20 @@ bool HotSpotFrames::is_generated(std::uint64_t address) const {
   return cache.blob_at(structures, address - 1).header != 0;
 }
 
-/// Native code calls Java through a stub, so only that has a caller outside the code cache.
-bool HotSpotFrames::leads_on(const unwind::Rule& rule, unwind::Registers registers) const {
+std::uint64_t HotSpotFrames::return_address(const unwind::Rule& rule, unwind::Registers registers) const {
   const auto read = [this](std::uint64_t address, std::uint64_t& word) { return word = stack.at(address), true; };
-  return step(rule, registers, read) == unwind::Step::kStepped && is_generated(registers.pc);
+  return step(rule, registers, read) == unwind::Step::kStepped ? registers.pc : 0;
+}
+
+/// Native code calls Java through a stub, so only stubs have callers outside the code cache.
+bool HotSpotFrames::leads_on(const unwind::Rule& rule, const unwind::Registers& registers) const {
+  return is_generated(return_address(rule, registers));
 }
 
 bool HotSpotFrames::is_interpreted_frame(std::uint64_t sp, std::uint64_t fp) const {
+  // A method handle drops an argument on the way, so the caller's frame may end at the return address.
   return fp >= sp + kCallersStackPointer && fp % 8 == 0 &&
-         stack.at(fp - kCallersStackPointer) - (fp + 16) < 8 * kLargestMethod && is_generated(stack.at(fp + 8));
+         stack.at(fp - kCallersStackPointer) - (fp + 8) < 8 * kLargestMethod && is_generated(stack.at(fp + 8));
 }
 
 std::uint64_t HotSpotFrames::bytecode_of(const unwind::Registers& registers) const {
@@ -99,6 +104,9 @@ unwind::Rule HotSpotFrames::rule_when_interrupted(const CodeBlob& blob, const un
       unwind::frameless_rule(0)};
   for (const unwind::Rule& rule : likeliest_first) {
     if (leads_on(rule, registers)) return rule;
+  }
+  for (const unwind::Rule& rule : likeliest_first) {
+    if (!has_known_frame && call_before(code, return_address(rule, registers)).is_call) return rule;
   }
   return {};
 }

@@ -19,7 +19,9 @@ struct HotSpotFrames {
 
  private:
   [[nodiscard]] bool is_generated(std::uint64_t address) const;
-  [[nodiscard]] bool leads_on(const unwind::Rule& rule, unwind::Registers registers) const;
+  /// 0 if the rule does not apply.
+  [[nodiscard]] std::uint64_t return_address(const unwind::Rule& rule, unwind::Registers registers) const;
+  [[nodiscard]] bool leads_on(const unwind::Rule& rule, const unwind::Registers& registers) const;
   [[nodiscard]] bool is_interpreted_frame(std::uint64_t sp, std::uint64_t fp) const;
   [[nodiscard]] std::uint64_t bytecode_of(const unwind::Registers& registers) const;
   unwind::JitFrame interpreted(unwind::Registers& registers) const;

@@ -1,0 +1,1 @@
+causal_unit_tests(jit libcausal_languages_java libcausal_languages_javascript)

@@ -47,6 +47,7 @@ void NearMisses::add(const symbols::LineMatch& match) {
 void NearMisses::add(const symbols::FunctionMatch& match) {
   if (match.interpreter != symbols::Interpreter::kNone) {
     interpreter_ = match.interpreter;
+    if (match.find_similar) script_finder_ = match.find_similar;
   } else if (match.find_similar) {
     name_finders_.push_back(match.find_similar);
   }
@@ -78,7 +79,9 @@ std::string NearMisses::explain_line(const std::string& option, const SourceLine
 std::string NearMisses::explain_function(const std::string& option, const std::string& name) const {
   if (is_beyond_counting(option, interpreter_)) return option + " " + name + explain_uncountable(interpreter_);
   if (interpreter_ != symbols::Interpreter::kNone) {
+    const std::vector<std::string> similar = script_finder_ ? script_finder_() : std::vector<std::string>();
     return option + " " + name + " names no function that was seen to run.\n" +
+           (similar.empty() ? "" : "  The most similar that was: " + similar.front() + ".\n") +
            "  `causal record` and `causal report` show the names of those that do. Outside your own code, give the "
            "whole name.";
   }

@@ -33,6 +33,7 @@ class NearMisses {
  private:
   std::set<int> lines_;
   std::vector<decltype(symbols::FunctionMatch::find_similar)> name_finders_;
+  decltype(symbols::FunctionMatch::find_similar) script_finder_;
   symbols::Interpreter interpreter_ = symbols::Interpreter::kNone;
 };
 

@@ -3,6 +3,7 @@
 
 #include <functional>
 #include <optional>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -34,6 +35,9 @@ struct EntryPlan {
   std::optional<protocol::EntryPatch> patch;
   std::string refusal;  ///< Without a patch, a clause such as `it is shorter than a jump`.
 };
+
+/// For `LineMatch::nearest_lines`.
+std::vector<int> lines_around(const std::set<int>& lines, int wanted);
 
 /// Sorts `ranges` and joins those that touch.
 std::vector<AddressRange> merged(std::vector<AddressRange> ranges);

@@ -68,17 +68,6 @@ std::set<const CodeFunction*> functions_of(Module& module, DebugUnit& unit) {
   return functions;
 }
 
-std::vector<int> lines_around(const std::set<int>& lines, int wanted) {
-  constexpr int kEachSide = 2;
-  auto first = lines.lower_bound(wanted);
-  auto last = first;
-  for (int step = 0; step < kEachSide; ++step) {
-    if (first != lines.begin()) --first;
-    if (last != lines.end()) ++last;
-  }
-  return {first, last};
-}
-
 /// When optimising, GCC marks each copy of a statement exactly once, and the line's first statement stands for it.
 std::vector<std::uint64_t> marked_copies(const std::vector<LineRow>& statements) {
   const std::uint32_t first_column = std::ranges::min(statements, {}, &LineRow::column).column;
@@ -103,6 +92,17 @@ std::vector<std::uint64_t> first_in_each_copy(Module& module, const std::vector<
 }
 
 }  // namespace
+
+std::vector<int> lines_around(const std::set<int>& lines, int wanted) {
+  constexpr int kEachSide = 2;
+  auto first = lines.lower_bound(wanted);
+  auto last = first;
+  for (int step = 0; step < kEachSide; ++step) {
+    if (first != lines.begin()) --first;
+    if (last != lines.end()) ++last;
+  }
+  return {first, last};
+}
 
 LineMatch find_line(Module& module, std::string_view file_suffix, int line) {
   LineMatch match;

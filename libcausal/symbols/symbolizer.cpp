@@ -278,6 +278,8 @@ FunctionMatch Symbolizer::function_ranges(ModuleId id, std::string_view name) {
   match.ranges = in_module(id, std::move(match.ranges));
   match.entries = in_module(id, std::move(match.entries));
   match.interpreter = interpreter(id);
+  // An interpreter has a function for nearly every word.
+  if (match.interpreter != Interpreter::kNone) match.find_similar = {};
   return match;
 }
 

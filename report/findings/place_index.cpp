@@ -61,7 +61,14 @@ class PlaceSorter {
     if (!is_new) return entry->second;
     const Stack& stack = stacks_.stack(spot.first);
     std::vector<std::string_view> path;
-    for (const std::size_t i : landmarks(stack)) path.emplace_back(stacks_.frame(stack[i]).function);
+    std::size_t up_to_own_script = 0;
+    for (const std::size_t i : landmarks(stack)) {
+      const Frame& frame = stacks_.frame(stack[i]);
+      path.emplace_back(frame.function);
+      if (frame.in_scope) up_to_own_script = is_of_script(frame) ? path.size() : 0;
+    }
+    // A script's waits are named by its own lines, so what lies below those cannot tell them apart.
+    if (is_blocked(spot.second) && up_to_own_script > 0) path.resize(up_to_own_script);
     if (!is_blocked(spot.second)) return entry->second = runs_.add(path);
     const std::string label = describe_place(stacks_, spot.first, spot.second).label;
     path.emplace_back(texts_.emplace_back(std::string(activity_name(spot.second)) + ' ' + label));

@@ -31,9 +31,7 @@ std::string_view script_function(std::string_view function) {
   return is_one_word && function.ends_with(')') ? function.substr(0, file) : "";
 }
 
-bool is_script(const Frame* frame) {
-  return frame->module.starts_with('[') && !frame->file.empty() && !script_function(frame->function).empty();
-}
+bool is_script(const Frame* frame) { return is_of_script(*frame); }
 
 std::string script_label(const Frame& frame) { return std::string(script_function(frame.function)) + source_of(frame); }
 
@@ -66,11 +64,16 @@ std::string wait_label(const std::vector<const Frame*>& path, Activity activity)
 
 }  // namespace
 
+bool is_of_script(const Frame& frame) {
+  return frame.module.starts_with('[') && !frame.file.empty() && !script_function(frame.function).empty();
+}
+
 std::string brief_name(std::string_view function) {
   if (const std::string_view script = script_function(function); !script.empty() && !script.starts_with('<')) {
     constexpr std::string_view kLocals = "<locals>.";
     const std::size_t inner = script.rfind(kLocals);
-    const bool has_own_name = inner != std::string_view::npos && !script.substr(inner + kLocals.size()).starts_with('<');
+    const bool has_own_name =
+        inner != std::string_view::npos && !script.substr(inner + kLocals.size()).starts_with('<');
     return std::string(has_own_name ? script.substr(inner + kLocals.size()) : script);
   }
   // Rust's `<T as Trait>::f`, operators and our own placeholders would lose their meaning.
@@ -128,7 +131,8 @@ Place describe_place(const StackTable& stacks, std::span<const FrameId> stack, A
     });
     // A script's lines are as large as the functions of other code.
     place.label = is_script(path.front()) ? script_label(*path.front()) : brief_name(path.front()->function);
-    if (caller != path.end() && !is_script(path.front())) place.label += " in " + brief_name((*caller)->function) + source_of(**caller);
+    if (caller != path.end() && !is_script(path.front()))
+      place.label += " in " + brief_name((*caller)->function) + source_of(**caller);
   }
   for (auto frame = path.rbegin(); frame != path.rend(); ++frame) place.functions.push_back((*frame)->function);
   return place;

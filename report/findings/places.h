@@ -35,6 +35,7 @@ Place describe_place(const StackTable& stacks, StackId stack, Activity activity)
 Place describe_place(const StackTable& stacks, std::span<const FrameId> stack, Activity activity);
 
 bool is_c_library(const Frame& frame);
+bool is_of_script(const Frame& frame);
 bool is_nameless(const Frame& frame);
 /// Says nothing of why a thread waits: the C and C++ libraries, and functions with no name.
 bool is_plumbing(const Frame& frame);

@@ -26,7 +26,9 @@ ScreenLines function_lines(const TimeSummary& summary) {
   ScreenLines lines{{right("self", 7) + right("total", 7) + "CPU time by function", Ink::kStrong}};
   for (const FunctionCost& cost : summary.cpu.by_self) {
     lines.push_back({percent_cell(cost.self.percent) + percent_cell(cost.total.percent) + brief_name(cost.function) +
-                     (cost.module.empty() ? "" : "  [" + cost.module + "]")});
+                     (cost.module.empty()            ? ""
+                      : cost.module.starts_with('[') ? "  " + cost.module
+                                                     : "  [" + cost.module + "]")});
   }
   return lines;
 }

@@ -7,6 +7,15 @@
 #include "wallclock/sampler/attach_permission.h"
 
 namespace causal::wallclock {
+namespace {
+
+/// The first threads are named as they are found, which takes their language.
+symbols::Symbolizer& with_languages(symbols::Symbolizer& symbolizer) {
+  languages::add_languages(symbolizer);
+  return symbolizer;
+}
+
+}  // namespace
 
 namespace {
 
@@ -21,7 +30,7 @@ AttachedProcess::AttachedProcess(const AttachOptions& options, Profile& profile)
     : profile_(profile),
       pid_(check_attachable(options.pid)),
       symbolizer_(options.scope),
-      namer_(symbolizer_, profile),
+      namer_(with_languages(symbolizer_), profile),
       sampler_(profile, namer_,
                {.rate = options.rate,
                 .origin = time_once_ready(namer_, pid_),
@@ -29,7 +38,6 @@ AttachedProcess::AttachedProcess(const AttachOptions& options, Profile& profile)
                 .is_attached = true}),
       follower_(profile, sampler_, pid_, ProcessFollower::Start::kAttached),
       unseen_(profile, pid_, false) {
-  languages::add_languages(symbolizer_);
   process::raise_open_file_limit();
   profile.origin = Origin::kRecord;
   profile.command = command_of(process::read_whole(process::process_folder(pid_) + "cmdline"));

@@ -111,15 +111,16 @@ std::vector<AddressRange> Functions::ranges_where(CodeAddress inside_function,
   return symbols::merged(std::move(ranges));
 }
 
-/// It names no nearest lines: the line may be in a function that is yet to be met.
 symbols::LineMatch Functions::line_ranges(std::string_view file_suffix, int line) {
   const FileQuery query(file_suffix);
   symbols::LineMatch matches[2];
+  std::set<int> lines;
   for (const auto& [number, function] : functions_) {
     if (!query.matches(function.frame.file)) continue;
     symbols::LineMatch& match = matches[function.frame.in_scope ? 0 : 1];
     const std::string& file = function.frame.file;
     for_each_row(number, function.rows, [&](AddressRange range, int found) {
+      lines.insert(found);
       if (found != line) return;
       match.ranges.push_back(range);
       if (std::ranges::count(match.files, file) == 0) match.files.push_back(file);
@@ -127,6 +128,7 @@ symbols::LineMatch Functions::line_ranges(std::string_view file_suffix, int line
   }
   symbols::LineMatch& best = matches[matches[0].ranges.empty() ? 1 : 0];
   best.ranges = symbols::merged(std::move(best.ranges));
+  if (best.ranges.empty()) best.nearest_lines = symbols::lines_around(lines, line);
   return best;
 }
 
@@ -142,6 +144,7 @@ symbols::FunctionMatch Functions::function_ranges(std::string_view name) {
   symbols::FunctionMatch& best = matches[matches[0].ranges.empty() ? 1 : 0];
   best.ranges = symbols::merged(std::move(best.ranges));
   if (best.ranges.empty() && !functions_.empty()) {
+    best.interpreter = symbols::Interpreter::kPython;
     best.find_similar = [this, typed = std::string(name)] {
       std::set<std::string> names;
       for (const auto& [number, function] : functions_)

@@ -15,7 +15,9 @@ TRIES = 3
 
 @pytest.fixture(params=["/usr/bin/python3", *filter(None, os.environ.get("CAUSAL_PYTHONS", "").split(":"))])
 def python(request):
-    if subprocess.run([request.param, "-c", "import sys; sys.exit(sys.version_info < (3, 11))"], check=False).returncode:
+    if subprocess.run(
+        [request.param, "-c", "import sys; sys.exit(sys.version_info < (3, 11))"], check=False
+    ).returncode:
         pytest.skip("this Python is too old")
     return request.param
 
@@ -57,13 +59,16 @@ def test_workers_are_followed(causal, python, start):
     assert weight_of(causal.folded(), "repeat (kitchen.py)", "Cook.chop (kitchen.py)") > 0
 
 
-def test_code_and_threads_that_come_and_go(causal, python):
-    assert causal("record", "--rate", 4000, python, PROGRAMS / "churn.py").stdout == "whole\n"
+@pytest.mark.parametrize("verb", [("record", "--rate", 4000), ("run", "--progress", "count_up")])
+def test_code_and_threads_that_come_and_go(causal, python, verb):
+    assert causal(*verb, python, PROGRAMS / "churn.py").stdout == "whole\n"
     assert weight_of(causal.folded(), "descend (churn.py)", "descend (churn.py)") > 0
 
 
 def test_the_planner_finds_the_line(causal, python, line_of):
-    causal("run", "--progress", "served", "--duration", "1.5s", python, PROGRAMS / "known_gains.py", "alone", status=None)
+    causal(
+        "run", "--progress", "served", "--duration", "1.5s", python, PROGRAMS / "known_gains.py", "alone", status=None
+    )
     point = causal.report()["points"][0]
     assert point["targets"]
     assert all("known_gains.py" in target["target"] for target in point["targets"] + point["functions"])

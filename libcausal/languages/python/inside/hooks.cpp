@@ -29,6 +29,8 @@ AddressRange module_range;
 std::atomic<std::uint64_t> main_gil;
 /// It only reads a thread-specific value, and `faulthandler` calls it in a signal handler too.
 std::uint64_t (*own_thread)();
+/// It only reads a flag.
+int (*is_initialized)();
 runtime::SharedCache<Function, 4096> functions;
 
 bool adopt(const link_map& module) {
@@ -42,8 +44,9 @@ bool adopt(const link_map& module) {
   CheckedMemory memory;
   const Symbols symbols(module);
   build = identify(memory, Exports::found_by(symbols));
+  is_initialized = reinterpret_cast<decltype(is_initialized)>(symbols(Exports::kTelltale));
   calls::adopt(build, symbols);
-  return build.support == Support::kFull;
+  return build.support == Support::kFull && is_initialized != nullptr;
 }
 
 Role role_of(const Description& description) {
@@ -100,7 +103,8 @@ std::uint64_t own_thread_with_gil(const void* signalled = nullptr) {
   const bool is_taken = value_at<int>(sound, gil + offset::kGilIsLocked) > 0 ||
                         reinterpret_cast<std::uintptr_t>(signalled) == gil + offset::kGilCondition;
   std::atomic_thread_fence(std::memory_order_acquire);
-  return is_taken && value_at(sound, gil + offset::kGilHolder) == thread ? thread : 0;
+  // As the interpreter ends, a daemon thread takes the GIL once more, with a state that has been freed.
+  return is_taken && value_at(sound, gil + offset::kGilHolder) == thread && is_initialized() != 0 ? thread : 0;
 }
 
 std::size_t read_own_frames(AddressRange stack, std::span<protocol::ScriptFrame> frames) {

@@ -147,7 +147,9 @@ void keep_first(std::vector<Row>& rows, std::size_t most, const auto& rank) {
 void pack_wakes(const Profile& profile, Doings& doings, PackedTables& tables) {
   using Row = const Wake&;
   std::vector<Wake> wakes = profile.wakes;
-  std::erase_if(wakes, [](Row wake) { return wake.release == Release::kExit; });
+  std::erase_if(wakes, [](Row wake) {
+    return wake.release == Release::kExit || (wake.release == Release::kCreator && wake.waker_tid == 0);
+  });
   keep_first(wakes, kMostWakes,
              [](Row wake) { return std::pair(wake.release != Release::kCreator, wake.began - wake.ended); });
   std::ranges::sort(wakes, {}, [](Row wake) { return std::pair(wake.thread, wake.began); });

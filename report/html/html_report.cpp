@@ -80,7 +80,7 @@ void write_answer(std::ostream& out, const Profile& profile, const Analysis& ana
     for (std::string& sentence : advise(point)) sentences.push_back(std::move(sentence));
   }
   if (sentences.empty()) {
-    sentences = {time.bottleneck, costliest_function(time)};
+    sentences = {time.bottleneck, time.path.verdict, costliest_function(time)};
     const auto place = profile.origin == Origin::kRun ? sentences.begin() : sentences.end();
     sentences.insert(place, why_no_ranking(profile, analysis));
     std::erase(sentences, "");

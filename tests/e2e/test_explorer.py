@@ -128,7 +128,7 @@ def test_a_wait_leads_to_what_ended_it(page, explore):
     label(page, "Critical path").click()
     assert total_seconds(page) == pytest.approx((end - begin) / 1e6, rel=0.01)
     expect(frame(page, "fetch_from_cellar")).to_be_visible()
-    expect(frame(page, "await_dish")).to_have_count(0)
+    expect(page.locator(".label.fold")).to_contain_text("3 other threads")
 
 
 def test_the_pointer_selects_zooms_and_picks(page, explore):

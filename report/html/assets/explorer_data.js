@@ -65,6 +65,8 @@ function indexByThread(table, threadCount) {
   for (let thread = 0; thread < threadCount; thread++) table.first[thread + 1] += table.first[thread];
 }
 
+const overlap = (table, row, from, to) => Math.min(table.end[row], to) - Math.max(table.begin[row], from);
+
 function prepareEvents(events, model) {
   indexByThread(events, model.threads.length);
   events.doing = Int32Array.from(events.doing);
@@ -75,6 +77,33 @@ function prepareEvents(events, model) {
   }
   // The time that an event fills. An import's weights may count anything.
   events.filled = model.isImport ? events.count.map((count) => count * model.samplePeriod) : events.weight;
+}
+
+/** Only samples know which waits are idle. A thread's wakes at one stack are so if the samples that they meet mostly are. */
+function markIdleWakes({wakes, events, doings, threads}) {
+  wakes.isIdle = new Uint8Array(wakes.rows);
+  for (const {id} of threads) {
+    const votes = new Map();
+    let first = events.first[id];
+    for (let wake = wakes.first[id]; wake < wakes.first[id + 1]; wake++) {
+      while (first < events.first[id + 1] && events.end[first] <= wakes.begin[wake]) first++;
+      let vote = 0;
+      for (let row = first; row < events.first[id + 1] && events.begin[row] < wakes.end[wake]; row++) {
+        const state = doings.state[events.doing[row]];
+        if (state >= BLOCKED) vote += (state === IDLE ? 1 : -1) * Math.max(0, overlap(events, row, wakes.begin[wake], wakes.end[wake]));
+      }
+      votes.set(wakes.doing[wake], (votes.get(wakes.doing[wake]) ?? 0) + vote);
+    }
+    for (let wake = wakes.first[id]; wake < wakes.first[id + 1]; wake++) wakes.isIdle[wake] = votes.get(wakes.doing[wake]) > 0;
+  }
+}
+
+function prepareWakes(model) {
+  const {wakes} = model;
+  indexByThread(wakes, model.threads.length);
+  wakes.released = wakes.begin.map((begin, row) => begin + wakes.blocked[row]);
+  wakes.end = wakes.released.map((released, row) => released + wakes.queued[row]);
+  markIdleWakes(model);
 }
 
 function prepareCode(model) {
@@ -136,10 +165,7 @@ async function loadModel(base64) {
   prepareThreads(model);
   prepareEvents(model.events, model);
   prepareEvents(model.path, model);
-  const {wakes} = model;
-  indexByThread(wakes, model.threads.length);
-  wakes.released = wakes.begin.map((begin, row) => begin + wakes.blocked[row]);
-  wakes.end = wakes.released.map((released, row) => released + wakes.queued[row]);
+  prepareWakes(model);
   model.hasTimes &&= model.events.rows > 0 && model.elapsed > 0;
   return model;
 }

@@ -5,6 +5,8 @@ const FLAME_LETTER = 7.3;
 const NARROWEST_FRAME = 1;
 /** Deeper frames come into view by zooming. */
 const MOST_FLAME_ROWS = 200;
+const ROWS_OF_SLIVERS = 6;
+const WIDEST_SLIVER = 8;
 
 /** A frame has a strip of its states along its foot if the largest has less of it than this. */
 const PURE_SHARE = 0.9;
@@ -22,7 +24,7 @@ function stateStrips(boxes) {
   const outlines = STATE_NAMES.map(() => '');
   for (const box of boxes) {
     const {states, weight} = box.node;
-    if (box.width < 8 || Math.max(...states) >= PURE_SHARE * weight) continue;
+    if (box.width <= WIDEST_SLIVER || Math.max(...states) >= PURE_SHARE * weight) continue;
     let x = box.left;
     states.forEach((part, index) => {
       const width = drawnWidth(box) * part / weight;
@@ -57,7 +59,8 @@ function layOutFlame(zoomed, width) {
       left += pixels;
     }
   }
-  return boxes;
+  const lastRow = (boxes.findLast((box) => box.width > WIDEST_SLIVER)?.row ?? 0) + ROWS_OF_SLIVERS;
+  return boxes.filter((box) => box.row <= lastRow);
 }
 
 class FlameView {

@@ -5,7 +5,7 @@ const LEAST_CAUSE_SHARE = 0.02;
 
 function visitPlace(places, model, doing, thread, weight) {
   const id = model.doings.place[doing];
-  if (!places.has(id)) places.set(id, {doing, weight: 0, threads: new Set(), causes: new Map()});
+  if (!places.has(id)) places.set(id, {doing, weight: 0, threads: new Set(), causes: new Map(), wakers: new Set()});
   const place = places.get(id);
   place.weight += weight;
   place.threads.add(thread);
@@ -14,16 +14,22 @@ function visitPlace(places, model, doing, thread, weight) {
 
 /** Heaviest first. */
 function selectedWaits(model) {
-  const {events, doings} = model;
+  const {events, wakes, doings} = model;
+  const threads = chosenThreads(model);
   const found = searchOf(model)?.doings;
   const places = new Map();
-  for (const {id} of chosenThreads(model)) {
+  for (const {id} of threads) {
     eachInRange(events, id, (row, share) => {
       const doing = events.doing[row];
       if (doings.state[doing] < BLOCKED || (found && !found[doing])) return;
       const weight = share * events.weight[row];
       const {causes} = visitPlace(places, model, doing, id, weight);
       if (events.cause[row] > 0) visitPlace(causes, model, events.cause[row], events.causeThread[row], weight);
+    });
+  }
+  for (const {id} of threads) {
+    eachInRange(wakes, id, (row) => {
+      if (hasWaker(wakes.release[row])) places.get(doings.place[wakes.doing[row]])?.wakers.add(wakes.waker[row]);
     });
   }
   return [...places.values()].sort(byWeight);
@@ -52,6 +58,11 @@ function placeLine(model, place, figure, whole) {
 
 const NO_CAUSE = {disk: 'It waited for the disk.', page_fault: 'It waited for the disk.', sleep: 'It waited for a timer.'};
 
+function uncausedText(model, wait) {
+  if (wait.wakers.size > 0) return `Woken by ${threadsText(model, wait.wakers)}. Click such a wait on the time line to follow it.`;
+  return NO_CAUSE[model.doings.kind[wait.doing].label] ?? 'No holder or waker was seen.';
+}
+
 function waitRow(model, wait, heaviest) {
   const causes = [...wait.causes.values()].sort(byWeight);
   const shown = causes.slice(0, MOST_CAUSES).filter((cause) => cause.weight >= LEAST_CAUSE_SHARE * wait.weight);
@@ -60,7 +71,7 @@ function waitRow(model, wait, heaviest) {
     [wait.weight - sum(causes), 'with no holder or waker seen']].filter(([weight]) => weight >= wait.weight / 100);
   return html('div', {class: 'wait'}, placeLine(model, wait, timeText(wait.weight), heaviest),
       html('div', {class: 'causes'}, shown.map((cause) => placeLine(model, cause, shareText(cause.weight, wait.weight, 0), wait.weight)),
-          rest.length > 0 && note(causes.length === 0 ? NO_CAUSE[model.doings.kind[wait.doing].label] ?? 'No holder or waker was seen.' :
+          rest.length > 0 && note(causes.length === 0 ? uncausedText(model, wait) :
             rest.map(([weight, text]) => `${shareText(weight, wait.weight, 0)} ${text}`).join('; '))));
 }
 

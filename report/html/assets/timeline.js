@@ -22,13 +22,14 @@ class TimeLine {
   constructor(model) {
     this.model = model;
     this.seen = surveyThreads(model);
-    const kinds = new Set(Array.from(new Set(model.events.doing), (doing) => (model.doings.state[doing] === IDLE ? ACTIVITY.idle : model.doings.kind[doing])));
+    const doings = new Set([...new Set(model.events.doing), ...model.wakes.doing.filter((_, row) => !model.wakes.isIdle[row] && model.wakes.release[row] !== CREATOR)]);
+    const kinds = new Set(Array.from(doings, (doing) => (model.doings.state[doing] === IDLE ? ACTIVITY.idle : model.doings.kind[doing])));
     this.key.append(fill(legend(ACTIVITIES.filter((kind) => kind.colour && kinds.has(kind))), {},
         [model.path.rows > 0 && html('span', {}, html('i', {class: 'underline'}), 'on the critical path')]));
     listenToPointer(this);
     listenToKeys(this);
-    watch(['threads', 'unfolded'], () => this.arrange());
-    watch(['threads', 'unfolded', 'search', 'zoom', 'picked'], () => this.paint());
+    watch(['threads', 'unfolded', 'measure'], () => this.arrange());
+    watch(['threads', 'unfolded', 'measure', 'search', 'zoom', 'picked'], () => this.paint());
     watch(['range', 'zoom'], () => this.drawTools());
     watch(['moment', 'search'], () => this.drawMoment());
     watch(['range', 'moment'], () => this.drawOverlay());
@@ -81,7 +82,7 @@ class TimeLine {
 
   label(track, picked) {
     const canPick = track.type === 'thread' || track.type === 'process';
-    const isPicked = canPick && track.threads.every((thread) => picked.has(thread.id));
+    const isPicked = canPick ? track.threads.every((thread) => picked.has(thread.id)) : track.type === 'path' && state.measure === MEASURE.path.key;
     const attributes = {
       class: `label ${track.type}${track.isInner ? ' inner' : ''}${track.isPinned ? ' pinned' : ''}${isPicked ? ' picked' : ''}`,
       style: `top: ${this.topOf(track)}px; height: ${track.pitch}px`, title: track.thread?.command || track.name,
@@ -196,14 +197,14 @@ class TimeLine {
       moment,
       ...((moment[1] < from || moment[1] > to) && {zoom: this.fitted(moment[1] - (to - from) / 2, to - from)}),
       ...(!threadsMatching(this.model, state.threads).includes(thread) && {threads: ''}),
-      ...(thread.isIdle && !this.trackOf(thread.id) && {unfolded: true}),
+      ...(this.tracks.some((track) => track.type === 'fold' && track.threads.includes(thread)) && {unfolded: true}),
     }, options);
   }
 
   /** What a click on a track's name does. */
   press(track, adds) {
     if (track.type === 'fold') return update({unfolded: !state.unfolded});
-    if (track.type === 'path') return update({measure: 'path'});
+    if (track.type === 'path') return update({measure: state.measure === MEASURE.path.key ? '' : MEASURE.path.key});
     if (track.isPinned) return;
     const [ids, before] = [track.threads.map((thread) => thread.id), state.picked ?? []];
     const others = before.filter((id) => !ids.includes(id));

@@ -2,6 +2,7 @@
 
 /** As `Release` in samples.h. */
 const [UNKNOWN, WAKER, CREATOR, OUTSIDE, COLLISION] = [0, 1, 2, 3, 4];
+const hasWaker = (release) => release === WAKER || release === CREATOR || release === COLLISION;
 /** A sample that is further from a wake says little of what the waker was doing. */
 const NEAR_SAMPLE = 5000;
 
@@ -22,8 +23,6 @@ function bestRow(table, thread, scoreOf) {
   return best;
 }
 
-const overlap = (table, row, from, to) => Math.min(table.end[row], to) - Math.max(table.begin[row], from);
-
 /** The event that fills most of the period. */
 const eventIn = (events, thread, from, to) =>
   bestRow(events, thread, (row) => overlap(events, row, from, to) * events.filled[row] / (events.end[row] - events.begin[row]));
@@ -37,15 +36,13 @@ function sampleNear(model, thread, time) {
 /** The moment that a click means, when a pixel is `reach` wide: one inside what is most there. */
 function momentNear(model, thread, time, reach) {
   const {events, wakes} = model;
-  const row = eventIn(events, thread, time - reach, time + reach);
-  if (row < 0) return [thread, Math.round(time)];
+  const [from, to] = [time - reach, time + reach];
+  const row = eventIn(events, thread, from, to);
+  const wake = bestRow(wakes, thread, (one) => overlap(wakes, one, from, to));
   const inside = (table, one) => [thread, Math.round(clamp(time, table.begin[one] + 1, table.end[one] - 1))];
-  if (model.doings.state[events.doing[row]] < BLOCKED) return inside(events, row);
-  // The ends of a sampled wait are guesses, and those of a wake are not.
-  const [from, to] = [events.begin[row], events.end[row]];
-  const wake = bestRow(wakes, thread, (one) => overlap(wakes, one, from, to) > 0 && wakes.release[one] !== CREATOR &&
-      overlap(wakes, one, from, to) / (to - from) + Math.max(0, overlap(wakes, one, time - reach, time + reach)));
-  return wake < 0 ? inside(events, row) : inside(wakes, wake);
+  const runs = row >= 0 && model.doings.state[events.doing[row]] < BLOCKED;
+  if (wake >= 0 && (!runs || overlap(wakes, wake, from, to) >= reach)) return inside(wakes, wake);
+  return row < 0 ? [thread, Math.round(time)] : inside(events, row);
 }
 
 /**
@@ -55,20 +52,18 @@ function momentNear(model, thread, time, reach) {
 function describeMoment(model, [thread, time, isWaking]) {
   const {events, wakes} = model;
   const wake = isWaking ? -1 : bestRow(wakes, thread, (row) => wakes.begin[row] <= time && time <= wakes.end[row]);
-  if (wake >= 0) {
-    const release = wakes.release[wake];
-    const by = [WAKER, CREATOR, COLLISION].includes(release) && [wakes.waker[wake], wakes.released[wake], 1];
-    const near = by ? sampleNear(model, by[0], by[1]) : -1;
-    if (release !== UNKNOWN || eventIn(events, thread, time - 1, time + 1) < 0) {
-      return {doing: wakes.doing[wake], begin: wakes.begin[wake], end: wakes.released[wake], queued: wakes.queued[wake], isExact: true,
-        release, by, cause: near >= 0 ? events.doing[near] : 0};
-    }
-  }
   const row = isWaking ? sampleNear(model, thread, time) : eventIn(events, thread, time - 1, time + 1);
-  if (row < 0) return {isWaking};
-  const [begin, end] = [events.begin[row], events.end[row]];
-  return {doing: events.doing[row], begin, end, isWaking, isSum: events.filled[row] < 0.9 * (end - begin) && events.filled[row], release: UNKNOWN,
-    cause: events.cause[row], by: events.cause[row] > 0 && [events.causeThread[row], Math.round(clamp(time, begin, end))]};
+  const blame = row >= 0 && events.cause[row] > 0 && {cause: events.cause[row], by: [events.causeThread[row], time]};
+  if (wake < 0) {
+    if (row < 0) return {isWaking};
+    const doing = events.doing[row];
+    return {doing, begin: events.begin[row], end: events.end[row], weight: events.filled[row], isIdle: model.doings.isIdle[doing], release: UNKNOWN, ...blame};
+  }
+  const release = wakes.release[wake];
+  const by = hasWaker(release) && [wakes.waker[wake], wakes.released[wake], 1];
+  const near = by ? sampleNear(model, by[0], by[1]) : -1;
+  return {doing: wakes.doing[wake], begin: wakes.begin[wake], end: wakes.released[wake], queued: wakes.queued[wake], isIdle: wakes.isIdle[wake],
+    isExact: true, release, by, cause: near >= 0 ? events.doing[near] : 0, ...(release === UNKNOWN && blame)};
 }
 
 const isWait = (model, about) => about.doing > 0 && (about.isExact || model.doings.state[about.doing] >= BLOCKED);
@@ -79,8 +74,10 @@ function doingText(model, about) {
   const kind = model.doings.kind[about.doing];
   const where = html('span', {class: 'code'}, whereabouts(model, about.doing));
   if (!isWait(model, about)) return [kind.name, kind === ACTIVITY.user ? ' ' : ' under ', where];
-  const length = about.isSum ? `${timeText(about.isSum)} in all` : `${about.isExact ? '' : 'about '}${timeText(about.end - about.begin)}`;
-  return [`${model.doings.isIdle[about.doing] ? 'idle, ' : ''}${kind.name.replace(/ wait$/, '')} wait of ${length}, at `, where];
+  const wait = `${about.isIdle ? 'idle, ' : ''}${kind.name.replace(/ wait$/, '')} wait`;
+  const place = framesOf(model, about.doing).length > 0 && [' at ', where];
+  return about.isExact ? [`${wait} of ${timeText(about.end - about.begin)}`, place] :
+    [wait, place, `, in a sample that stands for ${timeText(about.weight)} of waiting`];
 }
 
 function endingText(model, about) {
@@ -91,7 +88,7 @@ function endingText(model, about) {
   const who = html('b', {}, model.threads[about.by[0]].title);
   const what = about.cause > 0 && [model.doings.state[about.cause] >= BLOCKED ? ', which was itself waiting at ' : ', which was running ',
     html('span', {class: 'code'}, whereabouts(model, about.cause))];
-  if (!about.isExact) return ['It waited for ', who, what, '.'];
+  if (about.release === UNKNOWN) return ['It waited for ', who, what, '.'];
   return [about.release === CREATOR ? 'Started by ' : 'Ended by ', who, ` at ${instantText(about.by[1])}`, what, `.${queued}`];
 }
 
@@ -107,7 +104,7 @@ function neighbourWait(model, moment, direction) {
     const row = bestRow(table, thread, (one) => waits(one) && isBeyond(one) && 1 / (1 + Math.max(0, distance(one))));
     return row < 0 ? null : [thread, middle(row)];
   };
-  return nearest(model.wakes, () => true) ?? nearest(model.events, (row) => model.doings.state[model.events.doing[row]] >= BLOCKED);
+  return nearest(model.wakes, (row) => model.wakes.release[row] !== CREATOR) ?? nearest(model.events, (row) => model.doings.state[model.events.doing[row]] >= BLOCKED);
 }
 
 function momentSummary(model, moment, about) {

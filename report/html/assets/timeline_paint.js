@@ -2,6 +2,14 @@
 
 const AXIS_HEIGHT = 20;
 const TRACK_LETTER = 6.7;
+const SHORTEST_CAPTION = 50;
+
+function captionOf(model, doing, isIdle) {
+  const {doings} = model;
+  const write = () => [isIdle ? 'idle' : doings.state[doing] >= BLOCKED && doings.kind[doing].name,
+    framesOf(model, doing).length > 0 && whereabouts(model, doing)].filter(Boolean).join(': ');
+  return ((doings.captions ??= new Array(2 * doings.rows))[2 * doing + isIdle] ??= write());
+}
 
 /** Round times, about a hundred pixels apart. */
 function timeTicks([from, to], width) {
@@ -109,51 +117,91 @@ class TrackPainter {
     this.context.putImageData(image, 0, Math.round(top * ratio));
   }
 
-  /** Idle time shows only where there is room, or a few idle threads would flatten a busy one. */
-  shares(events, threads, top, height) {
-    const layers = this.cover(events, threads);
-    const busy = layers.slice(0, ACTIVITY.idle.index);
-    const queued = layers[ACTIVITY.runqueue.index];
-    this.stack(layers, (x) => {
-      let sum = 0;
-      for (const layer of busy) sum += layer[x];
-      const excess = clamp(sum - threads.length, 0, queued[x]);
-      queued[x] -= excess;
-      return Math.max(1, sum - excess + (threads.length > 1 ? layers[ACTIVITY.unmatched.index][x] : 0));
-    }, top, height);
+  wakeLayer(row) {
+    const layer = this.layerOf[this.model.wakes.doing[row]];
+    return this.model.wakes.isIdle[row] && layer !== ACTIVITY.unmatched.index ? ACTIVITY.idle.index : layer;
   }
 
-  /** Writes on each stretch that is long enough what `describe(row)` says of all its events. */
-  label(events, thread, describe, middle) {
-    let stretch = null;
-    const write = () => {
-      if (!stretch) return;
-      const [left, right] = [Math.max(0, this.x(stretch.begin)), Math.min(this.width, this.x(stretch.end))];
-      if (right - left < 50) return;
-      this.text(this.palette.kinds[stretch.layer].ink, fittingName([stretch.text], (right - left - 8) / TRACK_LETTER), left + 4, middle);
-    };
-    const pixel = (this.period[1] - this.period[0]) / this.width;
-    for (let row = events.first[thread.id]; row < events.first[thread.id + 1] && events.begin[row] < this.period[1]; row++) {
-      const layer = this.layerOf[events.doing[row]];
-      const text = events.end[row] > this.period[0] && layer < ACTIVITY.unmatched.index &&
-          2 * events.filled[row] > events.end[row] - events.begin[row] && describe(row);
-      if (!text) continue;
-      if (stretch?.text !== text || events.begin[row] > stretch.end + 20 * pixel) {
-        write();
-        stretch = {text, layer, begin: events.begin[row], end: 0};
+  coverWakes(threads) {
+    const coverage = new Coverage(this.period, this.columns, ACTIVITIES.length);
+    const {begin, released, end, blocked, queued, release, first} = this.model.wakes;
+    for (const {id} of threads) {
+      for (let row = first[id]; row < first[id + 1] && begin[row] < coverage.to; row++) {
+        const layer = this.wakeLayer(row);
+        if (release[row] !== CREATOR) coverage.add(layer, begin[row], released[row], blocked[row]);
+        coverage.add(layer === ACTIVITY.unmatched.index ? layer : ACTIVITY.runqueue.index, released[row], end[row], queued[row]);
       }
-      stretch.end = Math.max(stretch.end, events.end[row]);
     }
-    write();
+    return coverage.finish();
+  }
+
+  /**
+   * Wakes and running are known to have been where they are drawn. Sampled waits are estimates, and get the room that
+   * is left. Idle time shows only where there is room, or a few idle threads would flatten a busy one.
+   */
+  shares(threads, top, height) {
+    const [layers, exact] = [this.cover(this.model.events, threads), this.coverWakes(threads)];
+    const [queued, idle, unmatched] = [ACTIVITY.runqueue.index, ACTIVITY.idle.index, ACTIVITY.unmatched.index];
+    this.stack(layers, (x) => {
+      let [known, guessed] = [layers[ACTIVITY.user.index][x] + layers[ACTIVITY.kernel.index][x], 0];
+      for (let layer = queued; layer <= unmatched; layer++) {
+        layers[layer][x] = Math.max(0, layers[layer][x] - exact[layer][x]);
+        if (layer >= idle) continue;
+        known += exact[layer][x];
+        guessed += layers[layer][x];
+      }
+      const kept = guessed > 0 ? clamp((threads.length - known - exact[idle][x]) / guessed, 0, 1) : 1;
+      for (let layer = queued; layer <= unmatched; layer++) layers[layer][x] = exact[layer][x] + (layer < idle ? kept : 1) * layers[layer][x];
+      return Math.max(1, known + kept * guessed + (threads.length > 1 ? layers[unmatched][x] : 0));
+    }, top, height);
+    return layers;
+  }
+
+  /** The stretches that have room for a caption, and that are mostly what `describe(row)` says: `{text, layer, filled}`. */
+  stretches(table, {id}, describe) {
+    const pixel = (this.period[1] - this.period[0]) / this.width;
+    const isLong = ({begin, end, filled}) => end - begin >= SHORTEST_CAPTION * pixel && filled > 0.7 * (end - begin);
+    const stretches = [];
+    let last = null;
+    for (let row = table.first[id]; row < table.first[id + 1] && table.begin[row] < this.period[1]; row++) {
+      const part = table.end[row] > this.period[0] && describe(row);
+      if (!part || part.layer >= ACTIVITY.unmatched.index) continue;
+      if (last?.text !== part.text || table.begin[row] > last.end + 3 * pixel) {
+        if (last && isLong(last)) stretches.push(last);
+        last = {text: part.text, begin: table.begin[row], end: 0, filled: 0, layer: part.layer};
+      }
+      last.end = Math.max(last.end, table.end[row]);
+      last.filled += part.filled;
+    }
+    return last && isLong(last) ? [...stretches, last] : stretches;
+  }
+
+  /** Those that are wide enough, each with its place and the text that fits. Of two that overlap, the first stays. */
+  captions(stretches) {
+    const captions = [];
+    for (const {text, begin, end, layer} of stretches) {
+      const [left, right] = [Math.max(0, this.x(begin)), Math.min(this.width, this.x(end))];
+      if (right - left < SHORTEST_CAPTION || captions.some((other) => other.left < right - 4 && left < other.right - 4)) continue;
+      const fitting = fittingName([text], (right - left - 8) / TRACK_LETTER);
+      captions.push({left, right, layer, text: fitting, width: 8 + TRACK_LETTER * fitting.length});
+    }
+    return captions;
   }
 
   thread({thread, threads}, top, height) {
-    const {events, doings, path, requests} = this.model;
-    this.shares(events, threads, top, height);
-    doings.captions ??= new Array(doings.rows);
-    const caption = (doing) => (doings.state[doing] === QUEUED ? '' :
-      (doings.state[doing] === RUNNING ? '' : `${(doings.state[doing] === IDLE ? ACTIVITY.idle : doings.kind[doing]).name}: `) + whereabouts(this.model, doing));
-    this.label(events, thread, (row) => (doings.captions[events.doing[row]] ??= caption(events.doing[row])), top + height / 2);
+    const {events, wakes, doings, path, requests} = this.model;
+    const layers = this.shares(threads, top, height);
+    const part = (doing, layer, filled) => ({text: captionOf(this.model, doing, layer === ACTIVITY.idle.index), layer, filled});
+    const stretches = [
+      ...this.stretches(wakes, thread, (row) => wakes.release[row] !== CREATOR && part(wakes.doing[row], this.wakeLayer(row), wakes.blocked[row])),
+      ...this.stretches(events, thread, (row) => doings.state[events.doing[row]] !== QUEUED && 2 * events.filled[row] > events.end[row] - events.begin[row] &&
+          part(events.doing[row], this.layerOf[events.doing[row]], events.filled[row])),
+    ];
+    for (const {left, width, layer, text} of this.captions(stretches)) {
+      const under = (amounts) => amounts.subarray(left * this.ratio, (left + width) * this.ratio).reduce((sum, amount) => sum + amount, 0);
+      const isLegible = under(layers[layer]) > 0.9 * layers.reduce((sum, amounts) => sum + under(amounts), 0);
+      if (isLegible) this.text(this.palette.kinds[layer].ink, text, left + 4, top + height / 2);
+    }
     this.markPath(path, thread, top + height);
     for (let row = 0; row < requests.rows; row++) {
       if (requests.beginThread[row] !== thread.id && requests.endThread[row] !== thread.id) continue;
@@ -176,7 +224,7 @@ class TrackPainter {
   }
 
   process({threads}, top, height) {
-    this.shares(this.model.events, threads, top, height);
+    this.shares(threads, top, height);
   }
 
   fold(track, top, height) {
@@ -184,8 +232,16 @@ class TrackPainter {
   }
 
   path({threads}, top, height) {
-    this.shares(this.model.path, threads, top, height);
-    for (const thread of threads) this.label(this.model.path, thread, () => thread.label, top + height / 2);
+    const {path} = this.model;
+    this.stack(this.cover(path, threads), () => 1, top, height);
+    const stretches = threads.flatMap((thread) => this.stretches(path, thread, (row) => ({text: thread.label, layer: 0, filled: path.filled[row]})));
+    for (const {left, width, text} of this.captions(stretches)) {
+      this.rectangle('panel', left, top, 1, height);
+      this.context.globalAlpha = 0.75;
+      this.rectangle('panel', left + 2, top + height / 2 - 7, width - 3, 14);
+      this.context.globalAlpha = 1;
+      this.text(this.palette.colour('text'), text, left + 4, top + height / 2);
+    }
   }
 
   cores(track, top, height) {

@@ -1,11 +1,11 @@
 // Which tracks the time line has, and in what order.
 
-/** A thread that spends less of its time on anything but idle waits is folded away. */
+/** A thread that spends less of its time on anything but idle waits is folded away, as is one with less of the path in its view. */
 const LEAST_BUSY_SHARE = 0.01;
 
-/** Notes for each thread when it was first seen, and whether it is idle. Returns those that were seen. */
+/** Notes for each thread when it was first seen, and whether it is idle or off the critical path. Returns those that were seen. */
 function surveyThreads(model) {
-  const {events, wakes, doings} = model;
+  const {events, wakes, doings, path} = model;
   return model.threads.filter((thread) => {
     let [busy, all] = [0, 0];
     for (let row = events.first[thread.id]; row < events.first[thread.id + 1]; row++) {
@@ -14,7 +14,8 @@ function surveyThreads(model) {
       if (doings.state[events.doing[row]] !== IDLE) busy += events.weight[row];
     }
     const begin = Math.min(...[events, wakes].map((table) => (table.first[thread.id] < table.first[thread.id + 1] ? table.begin[table.first[thread.id]] : Infinity)));
-    Object.assign(thread, {begin, isIdle: busy < LEAST_BUSY_SHARE * all});
+    const onPath = path.weight.subarray(path.first[thread.id], path.first[thread.id + 1]).reduce((sum, weight) => sum + weight, 0);
+    Object.assign(thread, {begin, isIdle: busy < LEAST_BUSY_SHARE * all, isOffPath: onPath < LEAST_BUSY_SHARE * model.elapsed});
     return all > 0;
   });
 }
@@ -46,7 +47,10 @@ function processTracks(threads, namesProcesses) {
 function listTracks(model, seen) {
   const matching = new Set(threadsMatching(model, state.threads));
   const threads = seen.filter((thread) => matching.has(thread));
-  const idle = threads.some((thread) => !thread.isIdle) ? threads.filter((thread) => thread.isIdle) : [];
+  const showsPath = state.measure === MEASURE.path.key && model.path.rows > 0;
+  const isFolded = (thread) => (showsPath ? thread.isOffPath : thread.isIdle);
+  const folded = threads.every(isFolded) ? [] : threads.filter(isFolded);
+  const foldName = showsPath ? counted(folded.length, 'other thread') : counted(folded.length, 'idle thread');
   const namesProcesses = threads.some((thread) => thread.pid !== threads[0].pid);
   const pinned = [
     threads.length > 1 && {type: 'cores', name: 'Busy cores', threads},
@@ -55,9 +59,9 @@ function listTracks(model, seen) {
     model.path.rows > 0 && {type: 'path', name: 'Critical path', threads: model.threads},
   ];
   const scrolling = [
-    ...processTracks(idle.length > 0 ? threads.filter((thread) => !thread.isIdle) : threads, namesProcesses),
-    idle.length > 0 && {type: 'fold', name: `${state.unfolded ? '▾' : '▸'} ${counted(idle.length, 'idle thread')}`, threads: idle},
-    ...(state.unfolded ? processTracks(idle, namesProcesses) : []),
+    ...processTracks(folded.length > 0 ? threads.filter((thread) => !isFolded(thread)) : threads, namesProcesses),
+    folded.length > 0 && {type: 'fold', name: `${state.unfolded ? '▾' : '▸'} ${foldName}`, threads: folded},
+    ...(state.unfolded ? processTracks(folded, namesProcesses) : []),
   ];
   return {pinned: pinned.filter(Boolean), scrolling: scrolling.filter(Boolean)};
 }

@@ -127,7 +127,7 @@ def test_a_wait_leads_to_what_ended_it(page, explore):
     assert period(page, "range") == [begin, end]
     label(page, "Critical path").click()
     assert total_seconds(page) == pytest.approx((end - begin) / 1e6, rel=0.01)
-    expect(frame(page, "fetch_from_cellar")).to_be_visible()
+    expect(page.get_by_label("Callers", exact=True)).to_contain_text("cook")
     expect(page.locator(".label.fold")).to_contain_text("3 other threads")
 
 

@@ -38,6 +38,7 @@ constexpr std::string_view kPageScript =
 #include "assets/page_ranking.js.inc"
 #include "assets/page_state.js.inc"
 #include "assets/timeline.js.inc"
+#include "assets/timeline_coverage.js.inc"
 #include "assets/timeline_input.js.inc"
 #include "assets/timeline_moment.js.inc"
 #include "assets/timeline_paint.js.inc"

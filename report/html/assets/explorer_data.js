@@ -61,7 +61,7 @@ function unpack(bytes) {
 /** A thread's rows are those from `first[thread]` up to `first[thread + 1]`. */
 function indexByThread(table, threadCount) {
   table.first = new Int32Array(threadCount + 1);
-  for (const thread of table.thread) table.first[thread + 1]++;
+  for (let row = 0; row < table.rows; row++) table.first[table.thread[row] + 1]++;
   for (let thread = 0; thread < threadCount; thread++) table.first[thread + 1] += table.first[thread];
 }
 
@@ -69,7 +69,7 @@ const overlap = (table, row, from, to) => Math.min(table.end[row], to) - Math.ma
 
 function prepareEvents(events, model) {
   indexByThread(events, model.threads.length);
-  events.doing = Int32Array.from(events.doing);
+  events.doing = new Int32Array(events.doing);
   events.end = new Float64Array(events.rows);
   for (let row = 0; row < events.rows; row++) {
     events.end[row] = events.begin[row] + (events.length[row] < 0 ? events.weight[row] : events.length[row]);
@@ -101,6 +101,7 @@ function markIdleWakes({wakes, events, doings, threads}) {
 function prepareWakes(model) {
   const {wakes} = model;
   indexByThread(wakes, model.threads.length);
+  wakes.doing = new Int32Array(wakes.doing);
   wakes.released = wakes.begin.map((begin, row) => begin + wakes.blocked[row]);
   wakes.end = wakes.released.map((released, row) => released + wakes.queued[row]);
   markIdleWakes(model);
@@ -110,6 +111,7 @@ function prepareCode(model) {
   model.functions = model.functions.map(([module, ...names], id) =>
     ({id, module, name: names[0], names, isKernel: module === model.kernelModule, file: ''}));
   const {frames, nodes, doings} = model;
+  frames.function = new Int32Array(frames.function);
   for (let frame = 0; frame < frames.rows; frame++) model.functions[frames.function[frame]].file ||= model.files[frames.file[frame]];
   nodes.parent = nodes.parentBefore.map((before, node) => node - before);
   nodes.stacks = [];

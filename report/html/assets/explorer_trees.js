@@ -41,10 +41,11 @@ class CallNode extends Tally {
   get children() {
     if (this.#children) return this.#children;
     const children = new Map();
+    let child = null;
     for (const stack of this.stacks) {
       const id = this.tree.idAt(stack, this.depth);
       if (id < 0) continue;
-      let child = children.get(id);
+      if (child?.id !== id) child = children.get(id);
       if (!child) children.set(id, child = new CallNode(this.tree, this, id));
       child.stacks.push(stack);
       child.add(stack);

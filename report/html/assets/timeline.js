@@ -22,7 +22,8 @@ class TimeLine {
   constructor(model) {
     this.model = model;
     this.seen = surveyThreads(model);
-    const doings = new Set([...new Set(model.events.doing), ...model.wakes.doing.filter((_, row) => !model.wakes.isIdle[row] && model.wakes.release[row] !== CREATOR)]);
+    const doings = new Set(model.events.doing);
+    model.wakes.doing.forEach((doing, row) => model.wakes.isIdle[row] || model.wakes.release[row] === CREATOR || doings.add(doing));
     const kinds = new Set(Array.from(doings, (doing) => (model.doings.state[doing] === IDLE ? ACTIVITY.idle : model.doings.kind[doing])));
     this.key.append(fill(legend(ACTIVITIES.filter((kind) => kind.colour && kinds.has(kind))), {},
         [model.path.rows > 0 && html('span', {}, html('i', {class: 'underline'}), 'on the critical path')]));

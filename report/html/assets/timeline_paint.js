@@ -1,4 +1,4 @@
-// Paints tracks. Each column of pixels stacks the shares of its time, so nothing brief is lost when zoomed out.
+// Paints tracks. Each column of pixels stacks the shares of its time.
 
 const AXIS_HEIGHT = 20;
 const TRACK_LETTER = 6.7;
@@ -24,41 +24,15 @@ function timeTicks([from, to], width) {
 function readPalette() {
   const style = getComputedStyle(document.documentElement);
   const colour = (name) => style.getPropertyValue(`--${name}`).trim();
+  const channelsOf = (name) => colour(name).match(/\w\w/g).map((digits) => parseInt(digits, 16));
   const pixel = (channels) => new Uint32Array(Uint8Array.of(...channels, 255).buffer)[0];
   const kinds = ACTIVITIES.filter((kind) => kind.colour).map((kind) => {
-    const channels = colour(kind.colour).match(/\w\w/g).map((digits) => parseInt(digits, 16));
+    const channels = channelsOf(kind.colour);
     const isDark = 0.3 * channels[0] + 0.6 * channels[1] + 0.1 * channels[2] < 135;
     const ink = kind === ACTIVITY.idle ? colour('muted') : isDark ? '#fff' : '#111';
     return {plain: pixel(channels), stripe: pixel(channels.map((value) => (kind.isHatched ? value + (255 - value) * 0.4 : value))), ink};
   });
-  return {kinds, colour};
-}
-
-/** How much of each column of pixels some things cover, in layers. Adding one takes the same time however long it is. */
-class Coverage {
-  constructor([from, to], columns, layers) {
-    Object.assign(this, {from, to, columns, scale: columns / (to - from)});
-    this.layers = Array.from({length: layers}, () => new Float64Array(columns + 2));
-  }
-
-  add(layer, begin, end, amount) {
-    if (end <= this.from || begin >= this.to || end <= begin) return;
-    this.#step(this.layers[layer], (Math.max(begin, this.from) - this.from) * this.scale, amount / (end - begin));
-    this.#step(this.layers[layer], (Math.min(end, this.to) - this.from) * this.scale, -amount / (end - begin));
-  }
-
-  #step(changes, x, rate) {
-    const column = x | 0;
-    changes[column] += rate * (column + 1 - x);
-    changes[column + 1] += rate * (x - column);
-  }
-
-  finish() {
-    for (const layer of this.layers) {
-      for (let column = 1; column < this.columns; column++) layer[column] += layer[column - 1];
-    }
-    return this.layers;
-  }
+  return {kinds, colour, pathPixel: pixel(channelsOf('text'))};
 }
 
 class TrackPainter {
@@ -66,6 +40,7 @@ class TrackPainter {
     const ratio = devicePixelRatio;
     Object.assign(canvas, {width: Math.round(width * ratio), height: Math.round(height * ratio)});
     Object.assign(this, {model, period, width, ratio, columns: canvas.width, context: canvas.getContext('2d'), palette: readPalette()});
+    this.pixel = (period[1] - period[0]) / width;
     this.context.scale(ratio, ratio);
     this.context.font = `11px ${this.palette.colour('mono')}`;
     this.context.textBaseline = 'middle';
@@ -89,7 +64,7 @@ class TrackPainter {
   }
 
   cover(events, threads) {
-    const coverage = new Coverage(this.period, this.columns, ACTIVITIES.length);
+    const coverage = new Coverage(this.period, this.columns);
     const {begin, end, filled, doing, first} = events;
     for (const {id} of threads) {
       for (let row = first[id]; row < first[id + 1] && begin[row] < coverage.to; row++) {
@@ -102,18 +77,22 @@ class TrackPainter {
   /** Stacks the layers from the bottom. `wholeAt(column)` is the amount that fills the track. */
   stack(layers, wholeAt, top, height) {
     const {columns, ratio} = this;
-    const image = new ImageData(columns, Math.round(height * ratio));
+    const rows = Math.round(height * ratio);
+    const image = new ImageData(columns, rows);
     const pixels = new Uint32Array(image.data.buffer);
-    const colours = this.palette.kinds.slice(0, layers.length);
-    for (let x = 0; x < columns; x++) {
-      const scale = image.height / wholeAt(x);
-      for (let [layer, level, y] = [0, 0, 0]; layer < colours.length; layer++) {
-        level += layers[layer][x] * scale;
-        for (; y < level - 0.5 && y < image.height; y++) {
-          pixels[(image.height - 1 - y) * columns + x] = (x + image.height - y) % (6 * ratio) < 2 * ratio ? colours[layer].stripe : colours[layer].plain;
+    const scales = new Float64Array(columns).map((_, x) => rows / wholeAt(x));
+    const levels = new Float64Array(columns);
+    const stripeWidth = Math.round(2 * ratio);
+    layers.forEach((amounts, layer) => {
+      const {plain, stripe} = this.palette.kinds[layer];
+      for (let x = 0; x < columns; x++) {
+        let y = Math.max(0, Math.round(levels[x])) | 0;
+        levels[x] += amounts[x] * scales[x];
+        for (const end = Math.min(rows, Math.round(levels[x])) | 0; y < end; y++) {
+          pixels[(rows - 1 - y) * columns + x] = (x + rows - y) % (3 * stripeWidth) < stripeWidth ? stripe : plain;
         }
       }
-    }
+    });
     this.context.putImageData(image, 0, Math.round(top * ratio));
   }
 
@@ -123,7 +102,7 @@ class TrackPainter {
   }
 
   coverWakes(threads) {
-    const coverage = new Coverage(this.period, this.columns, ACTIVITIES.length);
+    const coverage = new Coverage(this.period, this.columns);
     const {begin, released, end, blocked, queued, release, first} = this.model.wakes;
     for (const {id} of threads) {
       for (let row = first[id]; row < first[id + 1] && begin[row] < coverage.to; row++) {
@@ -135,31 +114,18 @@ class TrackPainter {
     return coverage.finish();
   }
 
-  /**
-   * Wakes and running are known to have been where they are drawn. Sampled waits are estimates, and get the room that
-   * is left. Idle time shows only where there is room, or a few idle threads would flatten a busy one.
-   */
+  /** Idle time shows only where there is room, or a few idle threads would flatten a busy one. */
   shares(threads, top, height) {
-    const [layers, exact] = [this.cover(this.model.events, threads), this.coverWakes(threads)];
-    const [queued, idle, unmatched] = [ACTIVITY.runqueue.index, ACTIVITY.idle.index, ACTIVITY.unmatched.index];
-    this.stack(layers, (x) => {
-      let [known, guessed] = [layers[ACTIVITY.user.index][x] + layers[ACTIVITY.kernel.index][x], 0];
-      for (let layer = queued; layer <= unmatched; layer++) {
-        layers[layer][x] = Math.max(0, layers[layer][x] - exact[layer][x]);
-        if (layer >= idle) continue;
-        known += exact[layer][x];
-        guessed += layers[layer][x];
-      }
-      const kept = guessed > 0 ? clamp((threads.length - known - exact[idle][x]) / guessed, 0, 1) : 1;
-      for (let layer = queued; layer <= unmatched; layer++) layers[layer][x] = exact[layer][x] + (layer < idle ? kept : 1) * layers[layer][x];
-      return Math.max(1, known + kept * guessed + (threads.length > 1 ? layers[unmatched][x] : 0));
-    }, top, height);
-    return layers;
+    const coverage = mergeWakes(this.cover(this.model.events, threads), this.coverWakes(threads), threads.length);
+    const busy = coverage.sum(0, ACTIVITY.idle.index);
+    const unmatched = threads.length > 1 ? coverage.layers[ACTIVITY.unmatched.index] : null;
+    this.stack(coverage.layers, (x) => Math.max(1, busy[x] + (unmatched?.[x] ?? 0)), top, height);
+    return coverage;
   }
 
   /** The stretches that have room for a caption, and that are mostly what `describe(row)` says: `{text, layer, filled}`. */
   stretches(table, {id}, describe) {
-    const pixel = (this.period[1] - this.period[0]) / this.width;
+    const {pixel} = this;
     const isLong = ({begin, end, filled}) => end - begin >= SHORTEST_CAPTION * pixel && filled > 0.7 * (end - begin);
     const stretches = [];
     let last = null;
@@ -190,16 +156,18 @@ class TrackPainter {
 
   thread({thread, threads}, top, height) {
     const {events, wakes, doings, path, requests} = this.model;
-    const layers = this.shares(threads, top, height);
+    const coverage = this.shares(threads, top, height);
     const part = (doing, layer, filled) => ({text: captionOf(this.model, doing, layer === ACTIVITY.idle.index), layer, filled});
     const stretches = [
-      ...this.stretches(wakes, thread, (row) => wakes.release[row] !== CREATOR && part(wakes.doing[row], this.wakeLayer(row), wakes.blocked[row])),
+      ...this.stretches(wakes, thread, (row) => wakes.blocked[row] > this.pixel && wakes.release[row] !== CREATOR &&
+          part(wakes.doing[row], this.wakeLayer(row), wakes.blocked[row])),
       ...this.stretches(events, thread, (row) => doings.state[events.doing[row]] !== QUEUED && 2 * events.filled[row] > events.end[row] - events.begin[row] &&
           part(events.doing[row], this.layerOf[events.doing[row]], events.filled[row])),
     ];
+    const painted = coverage.sum();
     for (const {left, width, layer, text} of this.captions(stretches)) {
       const under = (amounts) => amounts.subarray(left * this.ratio, (left + width) * this.ratio).reduce((sum, amount) => sum + amount, 0);
-      const isLegible = under(layers[layer]) > 0.9 * layers.reduce((sum, amounts) => sum + under(amounts), 0);
+      const isLegible = under(coverage.layer(layer)) > 0.9 * under(painted);
       if (isLegible) this.text(this.palette.kinds[layer].ink, text, left + 4, top + height / 2);
     }
     this.markPath(path, thread, top + height);
@@ -213,13 +181,10 @@ class TrackPainter {
   /** A line under the track, which is fainter where the path only passes through. */
   markPath(path, thread, top) {
     if (path.first[thread.id] === path.first[thread.id + 1]) return;
-    const layers = this.cover(path, [thread]);
+    const shares = this.cover(path, [thread]).sum();
     const image = new ImageData(this.columns, Math.round(3 * this.ratio));
-    const channels = this.palette.colour('text').match(/\w\w/g).map((digits) => parseInt(digits, 16));
-    for (let x = 0; x < this.columns; x++) {
-      const share = layers.reduce((sum, layer) => sum + layer[x], 0);
-      for (let y = 0; y < image.height && share > 0.01; y++) image.data.set([...channels, 255 * share], 4 * (y * this.columns + x));
-    }
+    new Uint32Array(image.data.buffer).fill(this.palette.pathPixel);
+    for (let pixel = 0; pixel < image.width * image.height; pixel++) image.data[4 * pixel + 3] = 255 * shares[pixel % this.columns];
     this.context.putImageData(image, 0, Math.round(top * this.ratio));
   }
 
@@ -233,7 +198,7 @@ class TrackPainter {
 
   path({threads}, top, height) {
     const {path} = this.model;
-    this.stack(this.cover(path, threads), () => 1, top, height);
+    this.stack(this.cover(path, threads).layers, () => 1, top, height);
     const stretches = threads.flatMap((thread) => this.stretches(path, thread, (row) => ({text: thread.label, layer: 0, filled: path.filled[row]})));
     for (const {left, width, text} of this.captions(stretches)) {
       this.rectangle('panel', left, top, 1, height);
@@ -245,8 +210,9 @@ class TrackPainter {
   }
 
   cores(track, top, height) {
-    const layers = this.cover(this.model.events, track.threads).slice(0, ACTIVITY.runqueue.index);
-    const peak = layers[0].reduce((most, user, x) => Math.max(most, user + layers[1][x]), 1);
+    const coverage = this.cover(this.model.events, track.threads);
+    const layers = coverage.layers.slice(0, ACTIVITY.runqueue.index);
+    const peak = Math.max(1, ...coverage.sum(0, ACTIVITY.runqueue.index));
     const whole = Math.min(this.model.time.cores || Infinity, Math.ceil(peak - 0.1));
     this.stack(layers, () => whole, top, height);
     track.scale = String(whole);
@@ -254,13 +220,13 @@ class TrackPainter {
 
   /** A rate, and a mark for each visit where they are few. */
   progress(track, top, height) {
-    const coverage = new Coverage(this.period, Math.round(this.width), 1);
+    const coverage = new Coverage(this.period, Math.round(this.width));
     const marks = [];
     eachProgress(this.model, track.point, (from, to, visits) => {
       coverage.add(0, from, to, visits);
       if (to > coverage.from && to <= coverage.to) marks.push({x: this.x(to), visits});
     });
-    const [rates] = coverage.finish();
+    const rates = coverage.finish().sum();
     const peak = Math.max(...rates, 1e-12);
     this.context.globalAlpha = 0.55;
     this.context.fillStyle = this.palette.colour('pays');

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <boost/algorithm/string/erase.hpp>
+#include <boost/algorithm/string/replace.hpp>
 
 #include "libcausal/base/text.h"
 
@@ -47,11 +48,8 @@ std::string without_arguments(std::string_view function) {
       name += rest[0];
     }
   }
-  for (std::size_t at = 0;
-       (at = name.find(" const")) != std::string::npos && name.find(' ', at + 1) == std::string::npos;) {
-    if (at + 6 < name.size() && name[at + 6] != ':') break;
-    name.erase(at, 6);
-  }
+  boost::replace_all(name, " const::", "::");
+  if (name.ends_with(" const")) boost::erase_last(name, " const");
   name.erase(name.find_last_not_of(' ') + 1);
   name.erase(0, name.find_first_not_of(':'));
   boost::erase_all(name, "<locals>.");

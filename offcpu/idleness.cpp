@@ -7,7 +7,7 @@ namespace causal::offcpu {
 bool is_idle(const Block& block, const WaitCircumstances& circumstances) {
   const Wait& wait = block.wait;
   if (block.deadlocked || wait.in_request) return false;
-  if (wait.listening || wait.kind == Activity::kChild) return true;
+  if (wait.listening || wait.kind == Activity::kChild || circumstances.is_parked) return true;
   if (!circumstances.has_company) return false;
 
   const bool lasts = block.last - block.first >= kLongWait;
@@ -28,6 +28,17 @@ bool is_idle(const Block& block, const WaitCircumstances& circumstances) {
     default:
       return false;
   }
+}
+
+bool is_parked_by_scheduler(const StackTable& stacks, StackId stack) {
+  for (const FrameId id : stacks.stack(stack)) {
+    const std::string& function = stacks.frame(id).function;
+    // Go parks its threads for a collection too, and that holds all work up.
+    if (function == "runtime.gcstopm") return false;
+    if (function == "runtime.stopm" || function == "runtime.sysmon" || function == "runtime.templateThread")
+      return true;
+  }
+  return false;
 }
 
 bool run_same_code(const StackTable& stacks, StackId one, StackId other) {

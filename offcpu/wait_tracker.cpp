@@ -158,6 +158,7 @@ void WaitTracker::send(const Tracked& thread, Block& block, std::vector<Sample>&
   const std::size_t first = samples.size();
   const bool has_company = threaded_.contains(thread.pid) || at_work_.size() > at_work_.count(thread.pid);
   WaitCircumstances circumstances{has_company, false, thread.timeline.cpu_share()};
+  circumstances.is_parked = is_parked_by_scheduler(stacks_, block.wait.stack);
   if (block.shared && blamed == 0 && !block.open && !block.wait.has_deadline) {
     circumstances.waker_is_peer = only_peers_run(thread.pid, block.wait.stack, block.last);
   }

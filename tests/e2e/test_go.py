@@ -43,6 +43,9 @@ def test_a_stripped_program_has_whole_named_stacks(causal, stripped, options):
     cpu = causal.folded()
     assert share_of_whole(cpu) > 0.95
     assert weight_of(cpu, "runtime.main", "main.main", "main.compute[...]", "main.mix") > 0
+    waits = causal.report()["time"]["waits"]
+    assert any("runtime.sysmon" in wait["stack"] for wait in waits["idle"])
+    assert not any("runtime.sysmon" in wait["stack"] for wait in waits["stuck"])
     in_clock = weight_of(cpu, "time.now")
     assert weight_of(cpu, "main.main", "main.readClock", "time.Now", "time.now") >= 0.9 * in_clock > 0
 
@@ -72,7 +75,7 @@ def test_c_code_lies_under_the_goroutine_that_called_it_also_behind_a_script(cau
 def test_a_damaged_name_stays_text(causal, stripped):
     content = bytearray(stripped.read_bytes())
     names = content.index(b"main.readClock\0")
-    content[names : names + 14] = b"\xff\x1b[2J;\n<b>\xc3\"&."
+    content[names : names + 14] = b'\xff\x1b[2J;\n<b>\xc3"&.'
     damaged = causal.folder / "damaged"
     damaged.write_bytes(content)
     damaged.chmod(0o755)

@@ -64,11 +64,7 @@ struct RecordHeader {
   std::int32_t tid;
   std::int64_t time;
   std::int64_t value;
-  std::uint64_t site;  ///< Of a CPU sample: the `site_of` the place where the thread was interrupted.
 };
-
-/// Tells where a thread is without its stack. The upper half stands for the instruction.
-constexpr std::uint64_t site_of(std::uint64_t pc, std::uint64_t sp) { return pc << 32 | (sp & 0xffffffff); }
 
 /// Stands in a stack, beyond its outermost frame, for a lock that the thread holds. So a lock is a target as code is.
 constexpr CodeAddress lock_mark(std::uint64_t address) {

@@ -55,6 +55,8 @@ std::optional<StackSnapshot> read_snapshot(const perf_event_header& header, Perf
 
 /// Held by an event on ourselves that counts nothing.
 struct PerfStacks::Ring {
+  explicit Ring(int its_core) : core(its_core) {}
+
   int core;
   process::PerfEvent owner{software_event(PERF_COUNT_SW_DUMMY, false), 0, core};
   PerfRing samples{owner, kRingBytes};

@@ -54,14 +54,11 @@ void capture(const Tick& tick) {
   if (is_experimenting()) append_held_locks(*tick.thread, nullptr);
 }
 
-void send_samples(const Tick& tick, Weights weights, Nanos time) {
+void send_samples(const Thread& thread, Weights weights, Nanos time) {
   using protocol::RecordKind;
-  const unwind::Registers registers = unwind::registers_of(*tick.context);
-  const std::uint64_t site = protocol::site_of(registers.pc, registers.sp);
-  if (weights.user > 0)
-    send_sample(*tick.thread, {.kind = RecordKind::kUserSample, .time = time, .value = weights.user, .site = site});
+  if (weights.user > 0) send_sample(thread, {.kind = RecordKind::kUserSample, .time = time, .value = weights.user});
   if (weights.kernel > 0)
-    send_sample(*tick.thread, {.kind = RecordKind::kKernelSample, .time = time, .value = weights.kernel, .site = site});
+    send_sample(thread, {.kind = RecordKind::kKernelSample, .time = time, .value = weights.kernel});
 }
 
 bool is_spinning(const CapturedStack& stack) {
@@ -83,7 +80,7 @@ void experiment_on(const Tick& tick, Weights weights, Nanos time) {
   if (thread.slot->totals.paused.load(kRelaxed) != paused_before)
     thread.ticks.pause_end = thread.stretching.clock.now();
   const Nanos kernel = protocol::times(weight, static_cast<double>(weights.kernel) / static_cast<double>(whole));
-  send_samples(tick, {weight - kernel, kernel}, time);
+  send_samples(thread, {weight - kernel, kernel}, time);
 }
 
 void take_tick(const Tick& tick) {
@@ -100,7 +97,7 @@ void take_tick(const Tick& tick) {
     experiment_on(tick, weights, time);
   } else if (has_sample) {
     capture(tick);
-    send_samples(tick, weights, time);
+    send_samples(thread, weights, time);
   }
   thread.vacate();
 }

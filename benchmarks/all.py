@@ -22,6 +22,7 @@ def main() -> int:
         "python_points.py": [],
         "databases.py": [],
         "record_cost.py": [],
+        "go_and_kernel.py": [],
         "large_program.py": [],
         "python_frames.py": [],
     }

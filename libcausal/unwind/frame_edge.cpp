@@ -37,11 +37,17 @@ std::int32_t stack_rise(const x86_64::Instruction& instruction) {
   return is_pop(instruction) ? 8 : is_push(instruction) || pushes_operand ? -8 : 0;
 }
 
-/// A call, or any change of the stack pointer but by a constant.
+/// So V8 leaves a frame before a tail call.
+bool follows_frame_pointer(const x86_64::Instruction& instruction) {
+  return instruction.opcode == 0x8b && instruction.is_memory && instruction.reg == kRbp && instruction.base == kRbp &&
+         instruction.displacement == 0;
+}
+
+/// Also a call, or any change of the stack pointer but by a constant.
 bool needs_frame(const x86_64::Instruction& instruction) {
   enum { kCall = 2, kAnd = 4 };
   const unsigned opcode = instruction.opcode;
-  return instruction.length == 0 || opcode == 0xe8 || opcode == 0xc9 ||
+  return instruction.length == 0 || follows_frame_pointer(instruction) || opcode == 0xe8 || opcode == 0xc9 ||
          (opcode == 0xff && instruction.reg % 8 == kCall) ||
          ((opcode == 0x8b || opcode == 0x8d) && instruction.reg == kRsp) ||
          (opcode == 0x89 && !instruction.is_memory && instruction.base == kRsp) ||

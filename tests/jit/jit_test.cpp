@@ -202,6 +202,14 @@ TEST(FrameEdge, IsReadFromTheNextInstructions) {
   EXPECT_EQ(unwind::rule_at_edge(code, 0x1005, 8).cfa_offset, 8);
   EXPECT_EQ(unwind::rule_at_edge(code, 0x1006, 8).kind, unwind::Rule::Kind::kNone);
 }
+
+TEST(FrameEdge, IsNotYetThereBeforeATailCall) {
+  // mov (%rbp),%rbp; add $16,%rsp; jmp *%rcx
+  Words words{{{0x1000, 0x10c4'8348'006d'8b48}, {0x1008, 0x9090'9090'9090'e1ff}}};
+  const auto code = unwind::CodeReader::through(words);
+  EXPECT_EQ(unwind::rule_at_edge(code, 0x1000, 8).kind, unwind::Rule::Kind::kNone);
+  EXPECT_EQ(unwind::rule_at_edge(code, 0x1004, 8).cfa_offset, 24);
+}
 #endif
 
 }  // namespace

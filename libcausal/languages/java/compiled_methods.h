@@ -12,6 +12,7 @@ class CompiledMethods {
 
   /// Without `is_current`. A blob that is no method has its own name.
   CodeUnit read(const CodeBlob& blob);
+  bool serves_continuations(const CodeBlob& blob) { return name_of(blob).find("continuation") != std::string::npos; }
   /// An address whose content differs from one compilation to the next.
   [[nodiscard]] std::uint64_t witness_of(const CodeBlob& blob) const { return blob.header + compile_id_; }
 

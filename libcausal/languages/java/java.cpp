@@ -55,6 +55,12 @@ class JavaProcess final : public JitProcess {
           "nearby line, or in a method that is inlined nearby.\n"
           "  Start it under `causal`, or with -XX:+UnlockDiagnosticVMOptions -XX:+DebugNonSafepoints.");
     }
+    if (resumes_virtual_threads_) {
+      warnings.emplace_back(
+          "once a virtual thread has waited, the JVM keeps its outer frames in the heap, where they are not seen. "
+          "The times and gains of those methods are too low.\n"
+          "  Go by the methods that they call.");
+    }
     if (lacks_frame_pointers_) {
       warnings.emplace_back(
           "on this processor, Java's stacks are cut without frame pointers.\n"
@@ -114,6 +120,7 @@ class JavaProcess final : public JitProcess {
       lacks_places_ |= is_off(jvm_->notes_all_places);
       lacks_frame_pointers_ |= unwind::processor::kHasLinkRegister && is_off(jvm_->keeps_frame_pointers);
     }
+    resumes_virtual_threads_ |= jvm_->compiled.serves_continuations(blob);
     unit.is_current = while_unchanged({blob.in_use, jvm_->compiled.witness_of(blob)});
     return unit;
   }
@@ -141,6 +148,7 @@ class JavaProcess final : public JitProcess {
   std::optional<Jvm> jvm_;
   bool is_closed_ = false;
   bool lacks_places_ = false;
+  bool resumes_virtual_threads_ = false;
   bool lacks_frame_pointers_ = false;
 };
 

@@ -58,6 +58,7 @@ JavaScriptFunctions::JavaScriptFunctions(const Exports& exports, V8Heap& heap, C
       script_type_(exports.constant("v8dbg_type_Script__")),
       info_name_(exports.constant("v8dbg_class_SharedFunctionInfo__name_or_scope_info__")),
       info_script_(exports.constant("v8dbg_class_SharedFunctionInfo__script_")),
+      info_number_(exports.constant("v8dbg_class_SharedFunctionInfo__flags__") + 4),
       script_name_(exports.constant("v8dbg_class_Script__name__")),
       script_source_(exports.constant("v8dbg_class_Script__source__")),
       scope_local_count_(exports.constant("v8dbg_scopeinfo_idx_ncontextlocals")),
@@ -99,7 +100,11 @@ std::optional<JavaScriptFunctions::Function> JavaScriptFunctions::read(V8Object 
   if (heap_.type_of(script) != script_type_) script = heap_.object_at(heap_.field_of_type(script, {script_type_}));
   if (script == 0) return std::nullopt;
   const V8Object name = heap_.object_at(info + info_name_);
-  Heading heading = heap_.type_of(name) == scope_type_ ? heading_in(name) : Heading{to_utf8(heap_.characters_of(name))};
+  // The scope of a module is laid out otherwise.
+  const bool is_top_level = heap_.memory().at<std::int32_t>(info + info_number_) == 0;
+  Heading heading = is_top_level                         ? Heading{.position = 0}
+                    : heap_.type_of(name) == scope_type_ ? heading_in(name)
+                                                         : Heading{to_utf8(heap_.characters_of(name))};
   if (heading.name.empty() && heading.position == 0) heading.name = "<module>";
   const std::string file = to_utf8(heap_.characters_of(heap_.object_at(script + script_name_)));
   Function function{.line_starts = &line_starts_of(script, file)};

@@ -53,6 +53,7 @@ class JavaScriptFunctions {
   int script_type_;
   int info_name_;
   int info_script_;
+  int info_number_;  ///< Among the functions of its script. It follows the flags.
   int script_name_;
   int script_source_;
   int scope_local_count_;

@@ -4,6 +4,7 @@
 
 #include "checkup/machine.h"
 #include "checkup/trial.h"
+#include "libcausal/program/code_search.h"
 #include "libcausal/symbols/program_check.h"
 
 namespace causal::commands {
@@ -50,6 +51,8 @@ report::Finding finding_about_points(const symbols::ProgramCheck& check, const r
   if (check.has_progress_points) {
     return {kLimited, subject, "compiled in, but not reached in the trial run.\n  Give it work, or a longer --trial."};
   }
+  if (check.interpreter != symbols::Interpreter::kNone)
+    return {kLimited, subject, "none found.\n  " + program::how_to_mark_progress(check.interpreter)};
   return {kLimited, subject,
           "none found.\n  Add CAUSAL_PROGRESS where a unit of work ends, name a function with --progress, or make the "
           "whole run the unit with --repeat."};

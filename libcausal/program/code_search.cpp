@@ -21,11 +21,11 @@ std::string explain_uncountable(symbols::Interpreter interpreter) {
 std::string how_to_mark_progress(symbols::Interpreter interpreter) {
   switch (interpreter) {
     case symbols::Interpreter::kJava:
-      return "Call Runtime.getRuntime().freeMemory() where a unit of work ends, and give --progress JVM_FreeMemory";
+      return "Give --progress JVM_FreeMemory, and call Runtime.getRuntime().freeMemory() where a unit of work ends.";
     case symbols::Interpreter::kNode:
-      return "Call process.cpuUsage() where a unit of work ends, and give --progress uv_getrusage";
+      return "Give --progress uv_getrusage, and call process.cpuUsage() where a unit of work ends.";
     case symbols::Interpreter::kPython:
-      return "Name a function that runs once for each unit of work: --progress FUNCTION";
+      return "With --progress FUNCTION, name one that runs once for each unit of work.";
     default:
       return "Add CAUSAL_PROGRESS where a unit of work ends, or name a function: --progress FUNCTION";
   }

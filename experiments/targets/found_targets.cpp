@@ -29,6 +29,17 @@ double largest(const std::map<Spot*, double>& times) {
   return most;
 }
 
+/// A JVM has several threads that only wake by the clock.
+bool is_interpreters_own(symbols::Symbolizer& symbolizer, std::span<const CodeAddress> stack) {
+  bool is_in_interpreter = false;
+  for (const CodeAddress address : stack) {
+    if (module_of(address) == kNoModule) continue;
+    if (std::ranges::any_of(symbolizer.frames_at(address), &Frame::in_scope)) return false;
+    is_in_interpreter = is_in_interpreter || symbolizer.interpreter(module_of(address)) != symbols::Interpreter::kNone;
+  }
+  return is_in_interpreter;
+}
+
 /// `worker-3` belongs to `worker-*`.
 std::string pool_of(const std::string& thread_name) {
   const std::size_t stem = thread_name.find_last_not_of("0123456789") + 1;
@@ -48,7 +59,8 @@ void FoundTargets::add(const process::Record& record, const Sample& sample, Nano
     waits.clause.only_wait = kind;
   }
   const std::string pool = pool_of(profile_.threads[sample.thread].name);
-  if (!pool.empty() && classes_.size() < kMostTargets) {
+  const bool is_housekeeping = kind == protocol::WaitKind::kSleep && is_interpreters_own(symbolizer_, record.payload);
+  if (!pool.empty() && !is_housekeeping && classes_.size() < kMostTargets) {
     Class& threads = classes_[std::string(kThreadClass) + pool];
     threads.time += sample.weight;
     threads.clause.threads = pool;

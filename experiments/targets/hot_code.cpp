@@ -63,7 +63,10 @@ HotCode::Route HotCode::route_of(std::span<const CodeAddress> stack) {
   }
   const std::set<Spot*> foreign(foreign_calls.begin(), foreign_calls.end());
   Route route{.spots = {foreign.begin(), foreign.end()}};
-  if (lines.empty() || lines.front() == nullptr) add_engine(foreign_calls, route);
+  // What a language's library calls does that library's work, and not the program's.
+  const bool is_in_language =
+      std::ranges::any_of(stack, [](CodeAddress address) { return module_of(address) >= kFirstLanguageModule; });
+  if (!is_in_language && (lines.empty() || lines.front() == nullptr)) add_engine(foreign_calls, route);
   if (functions.empty()) return route;
   if (route.totals.empty()) route.totals = {&time_in_scope_, &functions.front()->own_time};
   std::set<Spot*> charged;

@@ -3,5 +3,4 @@ list(TRANSFORM languages REPLACE /CMakeLists.txt "")
 foreach(folder ${languages})
   add_subdirectory(${folder})
 endforeach()
-causal_layer(USES libcausal/languages/go libcausal/languages/java libcausal/languages/javascript
-                  libcausal/languages/python)
+causal_layer(USES libcausal/languages/go libcausal/languages/java libcausal/languages/javascript libcausal/languages/python)

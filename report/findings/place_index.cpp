@@ -61,9 +61,12 @@ class PlaceSorter {
     if (!is_new) return entry->second;
     const Stack& stack = stacks_.stack(spot.first);
     std::vector<std::string_view> path;
+    const bool has_script = std::ranges::any_of(stack, [&](FrameId id) { return is_of_script(stacks_.frame(id)); });
     std::size_t up_to_own_script = 0;
     for (const std::size_t i : landmarks(stack)) {
       const Frame& frame = stacks_.frame(stack[i]);
+      // An interpreter goes one way or another to the same call, as it specialises the code.
+      if (has_script && !frame.in_scope && !is_of_script(frame) && is_blocked(spot.second)) continue;
       path.emplace_back(frame.function);
       if (frame.in_scope) up_to_own_script = is_of_script(frame) ? path.size() : 0;
     }

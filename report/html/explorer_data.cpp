@@ -248,6 +248,7 @@ void pack_explorer_data(const Profile& profile, PackedTables& tables) {
   boost::json::object& json = tables.json();
   json["origin"] = profile.origin == Origin::kRun ? "run" : profile.origin == Origin::kRecord ? "record" : "import";
   json["importUnit"] = json_text(profile.import_unit);
+  json["isFiltered"] = profile.narrowing != Narrowing::kNone;
   json["hasTimes"] = has_sample_times(profile);
   json["elapsed"] = microseconds(profile.elapsed);
   json["activities"] = activities_json();

@@ -81,6 +81,8 @@ class KernelNames {
     for (const Frame& frame : stacks.frames()) (frame.module == kKernelModule ? kernel_ : user_).insert(frame.function);
   }
 
+  [[nodiscard]] bool empty() const { return kernel_.empty(); }
+
   [[nodiscard]] bool holds(const std::vector<NameId>& stack, std::size_t index, bool is_reversed) const {
     if (!kernel_.contains(names_[stack[index]])) return false;
     const auto is_only_kernel = [&](NameId name) {
@@ -121,9 +123,10 @@ std::string states_text(const StateWeights& weights) {
   return text;
 }
 
-std::string flame_subtitle(const StateStacks& stacks, bool has_waits, bool reverse) {
+std::string flame_subtitle(const StateStacks& stacks, bool has_waits, bool has_kernel, bool reverse) {
   std::string text = weight_text(stacks.view.total, stacks.view.unit) + " in all. ";
   if (has_waits) text += "Orange mostly runs, blue is blocked, yellow waits for a core. ";
+  if (has_kernel) text += "Dark frames are the kernel's. ";
   if (stacks.folded > 0) text += "[idle] folds " + weight_text(stacks.folded, stacks.view.unit) + " away. ";
   if (reverse) text += "Innermost functions first, then their callers. ";
   return text + (has_waits ? "Click a frame to zoom." : "Click a frame to zoom, or use the arrow keys and Enter.");
@@ -157,7 +160,8 @@ std::string flame_document(Profile profile, View view, const FlameOptions& optio
         frame_family(weights, view) + (is_kernel ? " kernel" : frame_shade(names[node.name])),
         stacks.folded > 0 ? std::optional(total / stacks.view.total) : std::nullopt};
   };
-  return draw_flame({names, stacks.view.stacks, flame_subtitle(stacks, has_waits, options.reverse), look}, options);
+  return draw_flame(
+      {names, stacks.view.stacks, flame_subtitle(stacks, has_waits, !kernel.empty(), options.reverse), look}, options);
 }
 
 }  // namespace causal::report

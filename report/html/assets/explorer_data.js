@@ -109,10 +109,14 @@ function prepareWakes(model) {
 
 function prepareCode(model) {
   model.functions = model.functions.map(([module, ...names], id) =>
-    ({id, module, name: names[0], names, isKernel: module === model.kernelModule, file: ''}));
+    ({id, module, name: names[0], names, isKernel: module === model.kernelModule, file: '', lines: new Set()}));
   const {frames, nodes, doings} = model;
   frames.function = new Int32Array(frames.function);
-  for (let frame = 0; frame < frames.rows; frame++) model.functions[frames.function[frame]].file ||= model.files[frames.file[frame]];
+  for (let frame = 0; frame < frames.rows; frame++) {
+    const [code, file] = [model.functions[frames.function[frame]], model.files[frames.file[frame]]];
+    code.file ||= file;
+    if (file === code.file && frames.line[frame] > 0) code.lines.add(frames.line[frame]);
+  }
   nodes.parent = nodes.parentBefore.map((before, node) => node - before);
   nodes.stacks = [];
   const activities = model.activities.map((label) => ACTIVITY[label] ?? ACTIVITY.other_wait);

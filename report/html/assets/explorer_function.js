@@ -26,11 +26,14 @@ const homeOf = (code) => (code.isThread ? 'thread' : code.isKernel ? 'in the ker
 const chosenFunction = (model) => (model.functions[state.function]?.isThread ? null : model.functions[state.function] ?? null);
 const isFound = (model, code) => Boolean(searchOf(model)?.functions[code.id]);
 
+/** Several functions may share a line, as a lambda does with its maker. */
+const isTargetIn = (target, code) => (target.function === code.name && (!target.module || target.module === code.module)) ||
+    (target.file === code.file && code.lines.has(target.line));
+
 /** The function's own result, or else that of its best line. */
 function targetOf(model, code) {
   const point = chosenPoint(model);
-  const isIts = (target) => target.function === code.name && (!target.module || target.module === code.module);
-  const candidates = point ? [...point.functions, ...point.targets].filter(isIts) : [];
+  const candidates = point ? [...point.functions, ...point.targets].filter((target) => isTargetIn(target, code)) : [];
   return candidates.find((target) => !target.refines) ?? candidates[0] ?? null;
 }
 
@@ -52,7 +55,8 @@ function sourceCells(model, code, attributes = {}) {
   return [
     html('td', {class: 'home clipped'}, code.file ? link(baseName(code.file), {title: code.file}) : code.isThread ? 'thread' : code.module),
     chosenPoint(model) !== null && html('td', {class: `number ${target?.tone ?? ''}`},
-        Boolean(target) && link(percent(target.headline.gain), {class: 'link badge', title: `${target.label}: ${target.verdict_label}`})),
+        Boolean(target) && link(isFinding(target) || target.tone === 'settled' ? percent(target.headline.gain) : target.verdict_label,
+            {class: 'link badge', title: `${target.label}: ${gainText(target.headline)}, ${target.verdict_label}`})),
   ];
 }
 

@@ -32,7 +32,7 @@ const shareText = (part, whole, decimals = 1) => percent(whole > 0 ? 100 * part 
 function weightText(model, measure, weight) {
   if (measure === MEASURE.alloc) return bytesText(weight);
   const amount = weight * model.weightStep;
-  if (!model.isImport) return duration(amount / 1e9);
+  if (!model.isImport || model.importUnit === 'nanoseconds') return duration(amount / 1e9);
   return `${amount.toLocaleString('en', amount < 100 ? {maximumSignificantDigits: 3} : {maximumFractionDigits: 0})} ${model.importUnit}`;
 }
 

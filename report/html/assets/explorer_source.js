@@ -69,7 +69,7 @@ class SourceView {
     const isNotable = (tally) => (code ? tally.functions.has(code) : state.search ?
       [...tally.functions].some((one) => isFound(model, one)) : tally.weight >= NOTABLE_SHARE * sums.total);
     const costly = [...lines].filter(([, tally]) => isNotable(tally)).sort(([, a], [, b]) => byWeight(a, b)).map(([line]) => line);
-    const tested = [...tried.values()].filter((target) => !code || target.function === code.name).map((target) => target.line);
+    const tested = [...tried.values()].filter((target) => !code || isTargetIn(target, code)).map((target) => target.line);
     const shown = withContext([...costly, ...tested, ...(text.has(state.line) ? [state.line] : [])], text);
     const marked = state.line ?? (code ? tested[0] ?? costly[0] : null);
     const all = tallyOf(sums?.stacks ?? []);

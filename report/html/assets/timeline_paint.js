@@ -114,9 +114,12 @@ class TrackPainter {
     return coverage.finish();
   }
 
-  /** Idle time shows only where there is room, or a few idle threads would flatten a busy one. */
+  /**
+   * Idle time shows only where there is room, or a few idle threads would flatten a busy one. Wakes would bring back
+   * what the command's filters took out.
+   */
   shares(threads, top, height) {
-    const coverage = mergeWakes(this.cover(this.model.events, threads), this.coverWakes(threads), threads.length);
+    const coverage = mergeWakes(this.cover(this.model.events, threads), this.coverWakes(this.model.isFiltered ? [] : threads), threads.length);
     const busy = coverage.sum(0, ACTIVITY.idle.index);
     const unmatched = threads.length > 1 ? coverage.layers[ACTIVITY.unmatched.index] : null;
     this.stack(coverage.layers, (x) => Math.max(1, busy[x] + (unmatched?.[x] ?? 0)), top, height);
@@ -167,7 +170,7 @@ class TrackPainter {
     const painted = coverage.sum();
     for (const {left, width, layer, text} of this.captions(stretches)) {
       const under = (amounts) => amounts.subarray(left * this.ratio, (left + width) * this.ratio).reduce((sum, amount) => sum + amount, 0);
-      const isLegible = under(coverage.layer(layer)) > 0.9 * under(painted);
+      const isLegible = under(coverage.layer(layer)) > 0.9 * Math.max(under(painted), width * this.ratio);
       if (isLegible) this.text(this.palette.kinds[layer].ink, text, left + 4, top + height / 2);
     }
     this.markPath(path, thread, top + height);
@@ -213,7 +216,7 @@ class TrackPainter {
     const coverage = this.cover(this.model.events, track.threads);
     const layers = coverage.layers.slice(0, ACTIVITY.runqueue.index);
     const peak = Math.max(1, ...coverage.sum(0, ACTIVITY.runqueue.index));
-    const whole = Math.min(this.model.time.cores || Infinity, Math.ceil(peak - 0.1));
+    const whole = Math.min(this.model.time.cores || Infinity, track.threads.length, Math.ceil(peak - 0.1));
     this.stack(layers, () => whole, top, height);
     track.scale = String(whole);
   }

@@ -7,6 +7,7 @@
 
 #include "libcausal/base/figures.h"
 #include "libcausal/program/profiled_program.h"
+#include "libcausal/program/python_probes.h"
 #include "libcausal/symbols/names.h"
 #include "libcausal/symbols/symbolizer.h"
 
@@ -20,6 +21,10 @@ constexpr double kIdealVisitRate = 500;
 
 /// By the name under which its entries are counted.
 using CandidateFunctions = std::map<std::string, CodeAddress>;
+
+bool is_python(symbols::Symbolizer& symbolizer, CodeAddress address) {
+  return program::is_python_function(symbolizer.frames_at(address).back());
+}
 
 void run_briefly(program::ProfiledProgram& program, Nanoseconds longest) {
   program.start();
@@ -60,13 +65,15 @@ class CandidateCensus {
   CandidateFunctions choose() {
     std::map<CodeAddress, int> sightings;
     for (const auto& [call, count] : calls_) {
-      if (is_own(call.first) || is_own(call.second)) sightings[symbolizer_.function_start(call.first)] += count;
+      // All of a Python application may be in an installed package.
+      if (is_own(call.first) || is_own(call.second) || is_python(symbolizer_, call.first))
+        sightings[symbolizer_.function_start(call.first)] += count;
     }
     std::multimap<int, CodeAddress, std::greater<>> ranked;
     for (const auto& [entry, count] : sightings) ranked.emplace(count, entry);
     // A function that marks progress may take too little time to be seen, but its caller is.
     for (const auto& [entry, count] : sightings) {
-      if (!is_own(entry)) continue;
+      if (!is_own(entry) || is_python(symbolizer_, entry)) continue;
       for (const CodeAddress callee : symbolizer_.direct_callees(entry)) {
         if (is_own(callee)) ranked.emplace(0, callee);
       }
@@ -74,8 +81,11 @@ class CandidateCensus {
     CandidateFunctions candidates;
     for (const auto& [count, entry] : ranked) {
       if (candidates.size() == kMostCandidates) break;
-      if (!symbolizer_.plan_entry_patch(entry).patch) continue;
-      candidates.emplace(symbols::offset_name(symbolizer_.module_name(module_of(entry)), offset_of(entry)), entry);
+      if (is_python(symbolizer_, entry)) {
+        candidates.emplace(symbolizer_.frames_at(entry).back().function, entry);
+      } else if (symbolizer_.plan_entry_patch(entry).patch) {
+        candidates.emplace(symbols::offset_name(symbolizer_.module_name(module_of(entry)), offset_of(entry)), entry);
+      }
     }
     return candidates;
   }
@@ -112,15 +122,22 @@ std::vector<report::PointRate> best_points(std::vector<report::PointRate> rates,
     return rate.visits < kFewestVisits || !candidates.contains(rate.name);
   });
   std::set<std::string> helpers;
+  std::set<std::string> nameless;
   for (report::PointRate& rate : rates) {
     const CodeAddress entry = candidates.at(rate.name);
+    const bool is_own = symbolizer.frames_at(entry).back().in_scope;
+    if (is_python(symbolizer, entry)) {
+      if (!is_own) helpers.insert(rate.name);
+      continue;
+    }
     rate.name = name_to_suggest(symbolizer, entry, rate.name);
-    const bool is_runtime = !symbolizer.frames_at(entry).back().in_scope && !symbolizer.may_be_engine(module_of(entry));
+    if (candidates.contains(rate.name)) nameless.insert(rate.name);
+    const bool is_runtime = !is_own && !symbolizer.may_be_engine(module_of(entry));
     if (is_runtime || rate.name.starts_with("std::")) helpers.insert(rate.name);
   }
   // Nobody can tell what a function with no name stands for, and the language's own helpers serve all kinds of work.
   std::ranges::stable_sort(rates, {}, [&, all = rates](const report::PointRate& rate) {
-    return std::pair(helpers.contains(rate.name), unfitness(rate, all) + (candidates.contains(rate.name) ? 1 : 0));
+    return std::pair(helpers.contains(rate.name), unfitness(rate, all) + (nameless.contains(rate.name) ? 1 : 0));
   });
   rates.resize(std::min(rates.size(), kMostSuggestedPoints));
   return rates;

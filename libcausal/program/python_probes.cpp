@@ -13,8 +13,10 @@ namespace {
 
 using languages::python::FunctionName;
 
-/// Most programs have made their imports by then.
-constexpr std::chrono::seconds kImportTime(5);
+/// A program has made its imports once it has loaded no code for this long.
+constexpr std::chrono::seconds kPauseAfterImports(3);
+/// Some never stop making code.
+constexpr std::chrono::minutes kLongestImports(1);
 
 template <class Table>
 auto entries_of(const Table& table) {
@@ -100,8 +102,14 @@ void PythonProbes::improve_choice(Search& search) {
   }
 }
 
+bool PythonProbes::is_importing(Nanoseconds elapsed) {
+  const std::uint32_t searched = shared_.searches.code_searched.load();
+  if (std::exchange(code_searched_, searched) != searched) imports_end_ = elapsed + kPauseAfterImports;
+  return elapsed < imports_end_ && elapsed < kLongestImports;
+}
+
 void PythonProbes::choose(std::optional<Nanoseconds> elapsed) {
-  const bool may_be_importing = shared_.searches.interpreters.added.load() > 0 && elapsed && *elapsed < kImportTime;
+  const bool may_be_importing = elapsed && is_importing(*elapsed);
   for (Search& search : searches_) {
     improve_choice(search);
     const bool may_change = search.chosen != protocol::kOwnCode && !FunctionName::parse(search.name).is_qualified();
@@ -169,6 +177,12 @@ std::vector<std::string> PythonProbes::remarks(std::uint32_t point, const Compil
                       ", which came late.\n  Give the file too, as in app.py:handle.");
   }
   return remarks;
+}
+
+bool is_python_function(const Frame& frame) {
+  // A module, a lambda or a comprehension has a name in angle brackets.
+  const FunctionName name = FunctionName::parse(frame.function);
+  return frame.file.ends_with(".py") && name.is_whole && name.is_plausible() && !name.function.ends_with('>');
 }
 
 void refuse_python_line(const std::string& name) {

@@ -45,6 +45,7 @@ class PythonProbes {
 
   [[nodiscard]] const Search* find(std::uint32_t point) const;
   [[nodiscard]] std::uint64_t visits_of(std::uint32_t counter) const;
+  bool is_importing(Nanoseconds elapsed);
   void improve_choice(Search& search);
   [[nodiscard]] std::string explain_absence(const Search& search) const;
 
@@ -52,7 +53,12 @@ class PythonProbes {
   PointMeter& points_;
   std::vector<Search> searches_;
   std::vector<std::uint64_t> earlier_visits_;  ///< By counter: what earlier profilers had counted under standby.
+  std::uint32_t code_searched_ = 0;
+  Nanoseconds imports_end_{};
 };
+
+/// Whether the frame is that of a `def`, whose name `--progress` takes as it is.
+bool is_python_function(const Frame& frame);
 
 /// Throws `Error` if `name` is a line of a Python file.
 void refuse_python_line(const std::string& name);

@@ -34,7 +34,8 @@ struct SearchBoard {
 
   std::atomic<std::uint32_t> edition;  ///< Rises once a profiler has written the rest.
   std::atomic<std::uint32_t> count;
-  NameTable<8, 64> interpreters;
+  std::atomic<std::uint32_t> code_searched;  ///< Rises while the program is importing.
+  NameTable<8, 8> interpreters;
   FunctionSearch searches[kMaxSearches];
 };
 

@@ -20,8 +20,10 @@ Listings find_functions(const std::map<std::string, FileCosts>& files, const std
   for (const auto& [file, lines] : files) {
     for (const auto& [number, cost] : lines) {
       for (const std::string& function : cost.functions) {
-        const std::string bare = function.substr(0, function.find('('));
-        const bool is_whole = function == wanted || bare == wanted || bare.ends_with("::" + wanted);
+        // In a script, the name is followed by a blank and its file.
+        const std::string bare = function.substr(0, std::min(function.find('('), function.find(" (")));
+        const bool is_whole =
+            function == wanted || bare == wanted || bare.ends_with("::" + wanted) || bare.ends_with("." + wanted);
         if (is_whole || function.find(wanted) != std::string::npos) {
           (is_whole ? whole : partial)[{function, file}].insert(number);
         }

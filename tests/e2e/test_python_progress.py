@@ -106,6 +106,21 @@ def test_says_what_a_name_was_taken_for(causal):
     assert "names no Python function that the program has loaded" in missing
 
 
+def test_doctor_suggests_a_function_that_can_be_counted(causal):
+    (causal.folder / "till.py").write_text("def sell():\n  sum(range(100_000))\nfor _ in range(200): sell()\n")
+    done = causal("doctor", "--trial", "30s", "--", SYSTEM_PYTHON, "till.py")
+    assert "causal run --progress 'sell (till.py)' -- PROGRAM" in done.stdout
+
+
+def test_source_lists_the_method_of_that_name_alone(causal):
+    (causal.folder / "seller.py").write_text(
+        "class Till:\n  def sell(self): sum(range(5_000_000))\ndef resell(): Till().sell()\nresell()\n"
+    )
+    causal("record", "--", SYSTEM_PYTHON, "seller.py")
+    headings = [line for line in causal("report", "--source", "sell").stdout.splitlines() if " (seller.py) in " in line]
+    assert [heading.split()[0] for heading in headings] == ["Till.sell"]
+
+
 def test_a_line_is_refused_at_once(causal):
     done = causal("record", "--progress", "shapes.py:12", "--", SYSTEM_PYTHON, "shapes.py", status=125)
     assert "only functions can be counted" in done.stderr

@@ -89,8 +89,10 @@ void follow_searches(bool is_there, runtime::Occasion occasion) {
   const std::uint32_t edition = edition_for(is_there);
   if (edition == served_edition.load(protocol::kRelaxed) || has_ended.load()) return;
   wanted_edition.store(edition);
-  if (occasion == runtime::Occasion::kLoad && api.Py_IsInitialized() == 0) return add_audit_hook(on_audit_event);
-  request_safe_point(serve_searches, occasion);
+  if (occasion != runtime::Occasion::kLoad || api.Py_IsInitialized() != 0)
+    return request_safe_point(serve_searches, occasion);
+  ++board().code_searched;  // The imports begin.
+  add_audit_hook(on_audit_event);
 }
 
 }  // namespace causal::languages::python::calls

@@ -85,6 +85,7 @@ void begin_searches(std::uint32_t edition) {
 
 Counters counters_for(Object* code) {
   if (sought_count == 0 || board().edition.load() != sought_edition) return {};
+  board().code_searched.fetch_add(1, protocol::kRelaxed);
   const std::span names(sought_names, sought_count);
   const Owned qualified = co_qualname.of(code);
   const std::string_view name = text_of(qualified.get());

@@ -5,6 +5,7 @@ from __future__ import annotations
 
 import re
 from collections import Counter
+from dataclasses import replace
 
 from harness import ROOT, Bench, Command, interleave, percent_under, row, run_cases, slowdown
 
@@ -17,15 +18,17 @@ def py_spy(rate: int, *options: str) -> Command:
 
 
 def shares(bench: Bench) -> None:
-    bench.record(*LOAD, bench.seconds)
+    """Both watch one process, since a machine's moods slow some functions more than others."""
+    # py-spy often fails as the program ends, after it has written its file.
+    bench.record("sh", "-c", '"$@" || test -s py-spy.txt', "sh", *py_spy(499), "--", *LOAD, bench.seconds)
     ours = bench.folded("cpu")
-    bench.run("sh", "-c", '"$@" || test -s py-spy.txt', "sh", *py_spy(997), "--", *LOAD, bench.seconds)
     theirs = Counter[str]()
     for line in (bench.folder / "py-spy.txt").read_text().splitlines():
         stack, count = line.rsplit(" ", 1)
         theirs[re.sub(r":\d+\)", ")", stack)] += int(count)
     for function in FUNCTIONS:
-        cells = (f"{percent_under(folded, f'{function} (python_load.py)'):.1f}%" for folded in (ours, theirs))
+        part, whole = f"{function} (python_load.py)", "handle (python_load.py)"
+        cells = (f"{percent_under(folded, part, whole):.1f}%" for folded in (ours, theirs))
         row(f"share of `{function}`", *cells)
 
 
@@ -34,8 +37,10 @@ def cost(bench: Bench) -> None:
     aside = ["sh", "-c", 'exec "$@" 3>&1 >/dev/null', "sh"]
     back = ["--", "sh", "-c", 'exec "$@" >&3', "sh", *LOAD]
     native = [*aside, *py_spy(997, "--native"), *back]
-    plain, ours, theirs = interleave(bench, [LOAD, [*bench.recorder(), *LOAD], native])
-    row("slowdown at 997 Hz", slowdown(ours, plain), f"{slowdown(theirs, plain)} with `--native`")
+    # py-spy's bursts are so long that they would part the others.
+    plain, ours = interleave(replace(bench, rounds=8 * bench.rounds), [LOAD, [*bench.recorder(), *LOAD]])
+    beside, theirs = interleave(bench, [LOAD, native])
+    row("slowdown at 997 Hz", slowdown(ours, plain), f"{slowdown(theirs, beside)} with `--native`")
 
 
 if __name__ == "__main__":

@@ -51,7 +51,7 @@ def main() -> None:
         return
     for _ in sys.stdin:
         began = time.perf_counter()
-        for _ in range(30):
+        for _ in range(8):
             handle(20)
         print(time.perf_counter() - began, flush=True)
 

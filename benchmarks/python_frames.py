@@ -37,10 +37,13 @@ def cost(bench: Bench) -> None:
     aside = ["sh", "-c", 'exec "$@" 3>&1 >/dev/null', "sh"]
     back = ["--", "sh", "-c", 'exec "$@" >&3', "sh", *LOAD]
     native = [*aside, *py_spy(997, "--native"), *back]
+    bare = ["perf", "record", "-N", "--no-bpf-event", "-F", "997", "-o", "perf.data", "--", *LOAD]
     # py-spy's bursts are so long that they would part the others.
-    plain, ours = interleave(replace(bench, rounds=8 * bench.rounds), [LOAD, [*bench.recorder(), *LOAD]])
+    often = replace(bench, rounds=8 * bench.rounds)
+    plain, ours, interrupts = interleave(often, [LOAD, [*bench.recorder(), *LOAD], bare])
     beside, theirs = interleave(bench, [LOAD, native])
     row("slowdown at 997 Hz", slowdown(ours, plain), f"{slowdown(theirs, beside)} with `--native`")
+    row("of that, the interrupts alone: perf with no stacks", slowdown(interrupts, plain), "")
 
 
 if __name__ == "__main__":

@@ -249,7 +249,9 @@ void PairRunner::judge_backlog(const Pair& pair, const Measured& baseline, const
   Washout& washout = washouts_[pair.target];
   washout.judge.observe(baseline.load, experiment.load);
   // Long windows are dear, so they are for targets whose result will be published.
-  if (pair.role != Role::kConfirm || !washout.judge.sees_backlog()) return;
+  if (pair.role != Role::kConfirm) return;
+  if (!(subject_.traits().queues_make_no_calls ? washout.judge.sees_backlog_in_work() : washout.judge.sees_backlog()))
+    return;
   if (can_wait_longer(pair)) {
     washout = {.level = washout.level + 1};
     return;

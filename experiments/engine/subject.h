@@ -41,7 +41,8 @@ struct Traits {
   Nanoseconds reaction_time{};    ///< Until every thread has heard of a new pace.
   bool has_bare_latency = false;  ///< Requests begin and end with no call, at Coz's counters.
   bool spins = false;
-  bool target_is_wait = false;  ///< The one aimed at has no time on a core.
+  bool target_is_wait = false;        ///< The one aimed at has no time on a core.
+  bool queues_make_no_calls = false;  ///< Except to sleep or to wake, as in a JVM.
 };
 
 /// All that the engine knows of the program under experiment. Times count from the start of its first run.

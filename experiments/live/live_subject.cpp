@@ -232,6 +232,9 @@ bool LiveSubject::aim_at(TargetId target) {
       if (ranges->empty()) ranges->push_back({});
     }
   }
+  has_jvm_ = std::ranges::any_of(program_.modules().ids(), [&](ModuleId module) {
+    return symbolizer.interpreter(module) == symbols::Interpreter::kJava;
+  });
   if (const auto scope = found_.code().take_scope()) publisher_.set_scope(symbolizer.place(*scope));
   target_is_wait_ = std::ranges::count(clauses, protocol::WaitKind::kNone, &process::TargetClause::only_wait) == 0;
   selected_threads_.clear();
@@ -262,7 +265,7 @@ void LiveSubject::set_pace(const protocol::Pace& pace, Nanoseconds unit) {
 Traits LiveSubject::traits() const {
   // A thread that makes no calls learns of a new pace only at its next tick.
   return {program_.has_used_perf() ? 0ns : program::scheduler_tick(), points_.needs_polling(),
-          spin_finder_.spins_much(), target_is_wait_};
+          spin_finder_.spins_much(), target_is_wait_, has_jvm_};
 }
 
 std::pair<Nanoseconds, Nanoseconds> LiveSubject::fine_tick_cost() {

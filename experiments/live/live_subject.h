@@ -104,6 +104,7 @@ class LiveSubject final : public Subject {
   Nanoseconds last_sample_{};
   Nanoseconds next_store_{};
   bool target_is_wait_ = false;
+  bool has_jvm_ = false;
   bool is_running_ = false;
   bool has_started_ = false;
   bool has_stretched_ = false;

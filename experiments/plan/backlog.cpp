@@ -82,4 +82,14 @@ bool BacklogJudge::sees_backlog() const {
          });
 }
 
+bool BacklogJudge::sees_backlog_in_work() const {
+  const double total = shift_between(baseline_work_, experiment_work_);
+  return std::abs(total) >= kLeastTotalShift && std::ranges::any_of(threads_, [total](const auto& thread) {
+           const Shifts& shifts = thread.second;
+           const double work = shifts.work / shifts.pairs;
+           return work * total > 0 && std::abs(work) >= kLeastShift && shifts.pairs >= kLeastPairs &&
+                  is_consistent(work, shifts.work_squares, shifts.pairs);
+         });
+}
+
 }  // namespace causal::experiments

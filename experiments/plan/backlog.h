@@ -28,6 +28,8 @@ class BacklogJudge {
  public:
   void observe(const WindowLoad& baseline, const WindowLoad& experiment);
   [[nodiscard]] bool sees_backlog() const;
+  /// For a program whose queues make a call only to sleep or to wake, so that calls tell nothing of the work done.
+  [[nodiscard]] bool sees_backlog_in_work() const;
 
  private:
   /// Of the relative changes in one thread's load per visit.

@@ -49,6 +49,18 @@ TEST(Backlog, SpinningAndContentionAreNone) {
   EXPECT_FALSE(judged_as_backlog(1, 2, 5));
 }
 
+TEST(Backlog, IsSeenInWorkAloneWhereQueuesMakeNoCalls) {
+  const auto judged = [](Nanoseconds first, Nanoseconds second) {
+    BacklogJudge judge;
+    for (int pair = 0; pair < 4; ++pair)
+      judge.observe({30, {{1, {20ms, 9}}, {2, {20ms, 9}}}}, {30, {{1, {first, 9}}, {2, {second + pair * 100us, 2}}}});
+    return judge.sees_backlog_in_work();
+  };
+  EXPECT_TRUE(judged(20ms, 28ms));
+  EXPECT_FALSE(judged(20ms, 21ms));
+  EXPECT_FALSE(judged(14ms, 26ms));
+}
+
 TEST(Backlog, WorkThatMovesWithinAPoolIsNone) {
   BacklogJudge judge;
   judge.observe({30, {{1, {20ms, 400}}, {2, {20ms, 400}}}}, {30, {{1, {16ms, 300}}, {2, {28ms, 540}}}});

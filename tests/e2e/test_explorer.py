@@ -22,7 +22,7 @@ UNITS = {"s": 1, "ms": 1e-3, "µs": 1e-6}
 def kitchen(causal_path, build, tmp_path_factory):
     """The command, in a folder with a recording of kitchen.c and its page."""
     causal = Causal(causal_path, tmp_path_factory.mktemp("kitchen"))
-    causal("record", "--alloc", "--", build("record/kitchen.c"), 16)
+    causal("record", "--alloc", "--", build("record/kitchen.c"), 30)
     causal("report", "--html", "report.html")
     return causal
 

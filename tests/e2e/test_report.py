@@ -101,7 +101,7 @@ def test_the_ranking_is_filtered_and_switched_by_keyboard(page, show, experiment
     expect(rows).to_have_count(10)
     page.get_by_role("button", name="Show all").press("Enter")
     expect(rows).to_have_count(14)
-    page.get_by_label("Search").press_sequentially("</SCRIPT>")
+    page.get_by_label("Search").press_sequentially("</script>")
     expect(rows).to_have_count(1)
     page.get_by_role("button", name="second").press("Space")
     expect(page.locator("#ranking")).to_contain_text("time per visit to second")

@@ -4,8 +4,8 @@
 
 #include "libcausal/base/figures.h"
 #include "libcausal/base/text.h"
-#include "report/findings/places.h"
 #include "libcausal/profile/class_names.h"
+#include "report/findings/places.h"
 
 namespace causal::report {
 namespace {
@@ -31,7 +31,7 @@ std::vector<const TargetResult*> by_usefulness(const PointResult& point) {
   constexpr double kShownAsNone = 0.005;
   if (point.point.name == kWholeRunPoint && point.coverage)
     std::erase_if(results, [](const TargetResult* result) { return result->share < kShownAsNone; });
-  std::ranges::stable_partition(results, [](const TargetResult* result) {
+  std::stable_partition(results.begin(), results.end(), [](const TargetResult* result) {
     return result->target.kind == TargetKind::kLine || is_one_step(result->target);
   });
   return results;
@@ -65,10 +65,12 @@ std::string name_likeliest(const PointResult& point) {
   if (open.empty()) return "";
   // Whole runs go to what lay on the critical path, of whatever kind.
   const bool has_leads = point.point.name == kWholeRunPoint;
-  const TargetResult& likeliest = has_leads ? **std::ranges::max_element(open, {}, &TargetResult::score) : *open.front();
+  const TargetResult& likeliest =
+      has_leads ? **std::ranges::max_element(open, {}, &TargetResult::score) : *open.front();
   const Estimate& estimate = likeliest.headline.estimate;
   const std::string text = " The likeliest is " + short_name(likeliest.target);
-  if (estimate.interval) return text + ", at " + gain_text(estimate) + " from " + figures::counted(estimate.pairs, "pair") + ".";
+  if (estimate.interval)
+    return text + ", at " + gain_text(estimate) + " from " + figures::counted(estimate.pairs, "pair") + ".";
   // A pair or two can show any gain at all.
   return has_leads ? text + ", which takes " + percent(100 * likeliest.share, 0) + " of the time." : "";
 }
@@ -137,7 +139,8 @@ const TargetResult* best_target(const PointResult& point) {
   for (const TargetResult* result : by_usefulness(point)) {
     if (!pays(result->verdict) || !result->target.refines.empty()) continue;
     const bool may_overtake = result->target.kind != TargetKind::kClass || is_process_class(result->target.name);
-    if (best == nullptr || (may_overtake && best->target.kind != result->target.kind && gain_of(*result) > 3 * gain_of(*best)))
+    if (best == nullptr ||
+        (may_overtake && best->target.kind != result->target.kind && gain_of(*result) > 3 * gain_of(*best)))
       best = result;
   }
   return best;

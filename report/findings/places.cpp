@@ -40,7 +40,7 @@ std::string script_wait_label(const std::vector<const Frame*>& path, Activity ac
   const auto innermost = std::ranges::find_if(path, is_script);
   auto own = std::find_if(innermost, path.end(), [](const Frame* frame) { return frame->in_scope; });
   if (own == path.end()) own = innermost;
-  const std::string line = is_script(*own) ? script_label(**own) : brief_name((*own)->function) + source_of(**own);
+  std::string line = is_script(*own) ? script_label(**own) : brief_name((*own)->function) + source_of(**own);
   if (activity == Activity::kInterpreterLock) return line;
   return brief_name((own == innermost ? path.front() : *(own - 1))->function) + " in " + line;
 }

@@ -1,15 +1,15 @@
 #include "report/text/ranking_text.h"
 
 #include <algorithm>
+#include <array>
 #include <set>
 #include <utility>
-#include <array>
 
 #include "libcausal/base/figures.h"
 #include "libcausal/base/text.h"
+#include "libcausal/profile/class_names.h"
 #include "report/findings/advice.h"
 #include "report/text/curve_plot.h"
-#include "libcausal/profile/class_names.h"
 
 namespace causal::report {
 namespace {
@@ -152,10 +152,11 @@ void write_ranking(std::ostream& out, const TextStyle& style, const PointResult&
   });
   RankingWriter writer(out, style, point, warnings);
   std::size_t tables = 0;
-  std::array lists{std::pair("line", &point.lines), std::pair("function", &point.functions), std::pair("class", &point.classes)};
+  std::array lists{std::pair("line", &point.lines), std::pair("function", &point.functions),
+                   std::pair("class", &point.classes)};
   // The advice must find its figures on the screen.
   if (const TargetResult* best = best_target(point); best != nullptr && is_process_class(best->target.name))
-    std::ranges::rotate(lists, lists.end() - 1);
+    std::rotate(lists.begin(), lists.end() - 1, lists.end());
   for (const auto& [noun, results] : lists) {
     if (!results->empty() && tables++ < detail.tables) writer.write_table(noun, *results, detail.rows);
   }

@@ -5,6 +5,7 @@ import subprocess
 import sys
 import venv
 import zipfile
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import pytest
@@ -14,24 +15,43 @@ def call(*command, **options):
     return subprocess.run(list(map(str, command)), check=True, stdout=subprocess.PIPE, text=True, **options).stdout
 
 
-def from_wheel(root):
-    call(sys.executable, "-m", "build", "--wheel", "--outdir", "built", root)
+def from_wheel(root, folder):
+    call(sys.executable, "-m", "build", "--wheel", "--outdir", "built", root, cwd=folder)
     tools = {**os.environ, "PATH": f"{Path(sys.executable).parent}:{os.environ['PATH']}"}
-    call(sys.executable, "-m", "auditwheel", "repair", *Path("built").glob("*.whl"), env=tools)
-    (wheel,) = Path("wheelhouse").glob("*manylinux*.whl")
+    call(sys.executable, "-m", "auditwheel", "repair", *folder.glob("built/*.whl"), env=tools, cwd=folder)
+    (wheel,) = folder.glob("wheelhouse/*manylinux*.whl")
     assert any(name.startswith("causalprof.libs/libdw") for name in zipfile.ZipFile(wheel).namelist())
     return wheel
 
 
-def from_sdist(root):
-    call(sys.executable, "-m", "build", "--sdist", "--outdir", "built", root)
-    return next(Path("built").glob("*.tar.gz"))
+def from_sdist(root, folder):
+    call(sys.executable, "-m", "build", "--sdist", "--outdir", "built", root, cwd=folder)
+    return next(folder.glob("built/*.tar.gz"))
 
 
-def from_git(root):
+def from_git(root, _folder):
     if not (root / ".git").exists():
         pytest.skip("the sources are not in a Git repository")
     return f"git+{root.as_uri()}"
+
+
+SOURCES = [from_wheel, from_sdist, from_git]
+
+
+@pytest.fixture(scope="module")
+def environments(root, tmp_path_factory):
+    """For each source, a finished future. They are installed at once, since each mostly uses one core."""
+
+    def install(source, folder):
+        prefix = folder / "new environment"
+        venv.create(prefix)
+        call(
+            sys.executable, "-m", "pip", "--python", prefix / "bin/python", "install", source(root, folder), cwd=folder
+        )
+        return prefix
+
+    with ThreadPoolExecutor(len(SOURCES)) as pool:
+        return {source: pool.submit(install, source, tmp_path_factory.mktemp("pip")) for source in SOURCES}
 
 
 def assert_profiles(prefix, root):
@@ -40,11 +60,9 @@ def assert_profiles(prefix, root):
     assert '"visits":1000' in call(prefix / "bin/causal", "report", "--json")
 
 
-@pytest.mark.parametrize("source", [from_wheel, from_sdist, from_git])
-def test_pip(source, root, tmp_path):
-    prefix = tmp_path / "new environment"
-    venv.create(prefix)
-    call(sys.executable, "-m", "pip", "--python", prefix / "bin/python", "install", source(root))
+@pytest.mark.parametrize("source", SOURCES)
+def test_pip(source, root, environments):
+    prefix = environments[source].result()
     assert_profiles(prefix, root)
     script = "import causalprof; print(causalprof.run(['./work', 100, 100]).point('unit').visits)"
     assert call(prefix / "bin/python", "-c", script) == "100\n"

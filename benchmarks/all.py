@@ -23,6 +23,7 @@ def main() -> int:
         "databases.py": [],
         "record_cost.py": [],
         "go_and_kernel.py": [],
+        "java_and_javascript.py": [],
         "large_program.py": [],
         "python_frames.py": [],
     }

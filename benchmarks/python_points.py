@@ -16,7 +16,7 @@ NAMES = {
 
 
 def marks(bench: Bench) -> None:
-    program: Command = [sys.executable, ROOT / "benchmarks/programs/python_points.py"]
+    program: Command = [sys.executable, ROOT / "benchmarks/programs/python_marks.py"]
     profiled: Command = [bench.causal, "run", "--speedup", 0, "--progress", "counted", "--", *program]
     rounds = [[json.loads(bench.run(*command)) for command in (program, profiled)] for _ in range(5)]
 

@@ -267,7 +267,7 @@ void begin_call(Thread& thread, const Call& call) {
   const Interpreter* const running = interpreter();
   const bool passes_turn = running != nullptr && running->is_own_lock(call.object, nullptr);
   if (!polls && !call.is_contention && !passes_turn) protocol::add(thread.slot->totals.calls, 1);
-  if (call.is_contention && stretching.cheap_calls.is_barred())
+  if (call.is_contention && !passes_turn && stretching.cheap_calls.is_barred())
     protocol::add(thread.slot->totals.untimed_contention, 1);
   stretching.call = call;
   stretching.has_call_stack = false;

@@ -32,12 +32,6 @@ bool WaitGroups::is_large(std::size_t node) const {
          weights_[node].idle > kLeastShareOfWaits * weights_[0].idle;
 }
 
-/// Then it says nothing of a wait that this is its caller. The few other callers have their names shown.
-bool WaitGroups::has_nearly_all(std::size_t caller, std::size_t node) const {
-  const auto time_of = [&](std::size_t one) { return weights_[one].stuck + weights_[one].idle; };
-  return weights_[caller].ends == weights_[node].ends || time_of(caller) > (1 - kLeastShareOfWaits) * time_of(node);
-}
-
 WaitGroups::Group WaitGroups::group_of(std::size_t wait) const {
   std::vector<std::size_t> path;
   for (std::size_t node = wait; node != 0; node = tree_[node].parent) path.push_back(node);
@@ -51,7 +45,7 @@ WaitGroups::Group WaitGroups::group_of(std::size_t wait) const {
       group.is_rest = !std::ranges::all_of(here.children, is_small) && !weights_[group.id].is_end;
       break;
     }
-    if (!has_nearly_all(next, group.id)) group.forks.push_back(tree_[next].name);
+    if (here.children.size() > 1 || weights_[group.id].is_end) group.forks.push_back(tree_[next].name);
     group.id = next;
   }
   return group;

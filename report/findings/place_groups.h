@@ -35,7 +35,6 @@ class WaitGroups {
   };
 
   [[nodiscard]] bool is_large(std::size_t node) const;
-  [[nodiscard]] bool has_nearly_all(std::size_t caller, std::size_t node) const;
 
   PathTree tree_;
   std::vector<Weight> weights_;

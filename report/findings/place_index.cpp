@@ -12,6 +12,21 @@ using Spot = std::pair<StackId, Activity>;
 
 Spot spot_of(StackId stack, Activity activity) { return {stack, is_blocked(activity) ? activity : Activity::kUser}; }
 
+/// How many frames there are down to the user's own line, which a label names. None if there is no such line.
+std::size_t depth_of_own_line(const StackTable& stacks, StackId id) {
+  const Stack& stack = stacks.stack(id);
+  const auto is_own = [&](FrameId frame) { return stacks.frame(frame).in_scope && !stacks.frame(frame).file.empty(); };
+  return stack.rend() - std::find_if(stack.rbegin(), stack.rend(), is_own);
+}
+
+/// Keeps the innermost functions that both have, and says whether they had no others.
+bool keep_common(std::vector<std::string>& common, std::span<const std::string> other) {
+  const auto parting = std::mismatch(common.rbegin(), common.rend(), other.rbegin(), other.rend());
+  const bool are_equal = parting.first == common.rend() && parting.second == other.rend();
+  common.erase(common.begin(), parting.first.base());
+  return are_equal;
+}
+
 /// Sorts the stacks of all waits and their causes into places.
 class PlaceSorter {
  public:
@@ -62,16 +77,14 @@ class PlaceSorter {
     const Stack& stack = stacks_.stack(spot.first);
     std::vector<std::string_view> path;
     const bool has_script = std::ranges::any_of(stack, [&](FrameId id) { return is_of_script(stacks_.frame(id)); });
-    std::size_t up_to_own_script = 0;
+    // A wait's label says enough of the user's own line and of what that calls.
+    const std::size_t own = is_blocked(spot.second) ? depth_of_own_line(stacks_, spot.first) : 0;
     for (const std::size_t i : landmarks(stack)) {
       const Frame& frame = stacks_.frame(stack[i]);
       // An interpreter goes one way or another to the same call, as it specialises the code.
       if (has_script && !frame.in_scope && !is_of_script(frame) && is_blocked(spot.second)) continue;
-      path.emplace_back(frame.function);
-      if (frame.in_scope) up_to_own_script = is_of_script(frame) ? path.size() : 0;
+      if (own == 0 || i + 1 < own) path.emplace_back(frame.function);
     }
-    // A script's waits are named by its own lines, so what lies below those cannot tell them apart.
-    if (is_blocked(spot.second) && up_to_own_script > 0) path.resize(up_to_own_script);
     if (!is_blocked(spot.second)) return entry->second = runs_.add(path);
     const std::string label = describe_place(stacks_, spot.first, spot.second).label;
     path.emplace_back(texts_.emplace_back(std::string(activity_name(spot.second)) + ' ' + label));
@@ -131,36 +144,41 @@ class PlaceSorter {
 }  // namespace
 
 PlaceIndex::PlaceIndex(const Profile& profile) : profile_(profile), groups_(thread_groups(profile)) {
-  for (auto& [spot, place] : PlaceSorter(profile).places()) by_stack_[spot] = add(std::move(place));
+  for (auto& [spot, place] : PlaceSorter(profile).places()) by_stack_[spot] = add(std::move(place), spot.first);
 }
 
-std::size_t PlaceIndex::add(Place place) {
+std::size_t PlaceIndex::add(Place place, StackId stack) {
+  const std::span<const std::string> functions = place.functions;
+  const std::size_t own = std::min(depth_of_own_line(profile_.stacks, stack), functions.size());
   const auto [named, is_new] = by_name_.try_emplace({place.activity, place.label}, places_.size());
   if (is_new) {
-    places_.push_back(std::move(place));
-    threads_.emplace_back();
-    return named->second;
+    places_.push_back({place, {functions.begin(), functions.begin() + own}, {functions.begin() + own, functions.end()}});
+  } else {
+    // Only what all of its paths have in common is true of the place.
+    Entry& entry = places_[named->second];
+    keep_common(entry.outer, functions.first(own));
+    if (!keep_common(entry.inner, functions.subspan(own))) entry.has_gap = true;
   }
-  // Only what all of its paths have in common is true of the place.
-  std::vector<std::string>& common = places_[named->second].functions;
-  const auto parting = std::mismatch(common.rbegin(), common.rend(), place.functions.rbegin(), place.functions.rend());
-  common.erase(common.begin(), parting.first.base());
   return named->second;
 }
 
 std::size_t PlaceIndex::visit(ThreadId thread, StackId stack, Activity activity) {
   const auto [known, is_new] = by_stack_.try_emplace(spot_of(stack, activity));
-  if (is_new) known->second = add(describe_place(profile_.stacks, stack, activity));
-  threads_[known->second].insert(thread);
+  if (is_new) known->second = add(describe_place(profile_.stacks, stack, activity), stack);
+  places_[known->second].threads.insert(thread);
   return known->second;
 }
 
 Place PlaceIndex::place(std::size_t index) const {
-  Place place = places_[index];
+  const Entry& entry = places_[index];
+  Place place = entry.place;
+  place.functions = entry.outer;
+  if (entry.has_gap && !entry.outer.empty()) place.functions.emplace_back("…");
+  place.functions.insert(place.functions.end(), entry.inner.begin(), entry.inner.end());
   std::set<std::string> names;
-  for (const ThreadId thread : threads_[index]) names.insert(groups_[thread]);
+  for (const ThreadId thread : entry.threads) names.insert(groups_[thread]);
   place.threads.assign(names.begin(), names.end());
-  place.thread_count = threads_[index].size();
+  place.thread_count = entry.threads.size();
   return place;
 }
 

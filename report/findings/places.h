@@ -17,15 +17,22 @@ class PlaceIndex {
 
   std::size_t visit(ThreadId thread, StackId stack, Activity activity);
   [[nodiscard]] Place place(std::size_t index) const;
-  [[nodiscard]] Activity activity(std::size_t index) const { return places_[index].activity; }
+  [[nodiscard]] Activity activity(std::size_t index) const { return places_[index].place.activity; }
 
  private:
-  std::size_t add(Place place);
+  struct Entry {
+    Place place;
+    std::vector<std::string> outer;  ///< Its functions down to the user's own line,
+    std::vector<std::string> inner;  ///< and those below that.
+    bool has_gap = false;            ///< Its stacks differ in between.
+    std::set<ThreadId> threads;
+  };
+
+  std::size_t add(Place place, StackId stack);
 
   const Profile& profile_;
   std::vector<std::string> groups_;  ///< By thread.
-  std::vector<Place> places_;
-  std::vector<std::set<ThreadId>> threads_;
+  std::vector<Entry> places_;
   std::map<std::pair<StackId, Activity>, std::size_t> by_stack_;
   std::map<std::pair<Activity, std::string>, std::size_t> by_name_;
 };

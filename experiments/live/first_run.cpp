@@ -2,6 +2,7 @@
 
 #include "libcausal/profile/digest.h"
 #include "offcpu/path_samples.h"
+#include "experiments/targets/steps.h"
 
 namespace causal::experiments {
 
@@ -28,7 +29,9 @@ std::vector<Sample> FirstRun::critical_path(Profile& profile, Nanoseconds starte
   std::erase_if(pieces, [&](const offcpu::PathPiece& piece) { return piece.from < started; });
   std::vector<Sample> path = offcpu::path_samples(profile, pieces);
   swap_events();
-  return path.empty() ? events_.samples : path;
+  if (!path.empty()) return path;
+  std::ranges::copy_if(events_.samples, std::back_inserter(path), is_own_time, &Sample::activity);
+  return path;
 }
 
 }  // namespace causal::experiments

@@ -13,7 +13,7 @@ class FirstRun {
   void take_from(Profile& profile);
 
   [[nodiscard]] const std::vector<Sample>& samples() const { return events_.samples; }
-  /// As samples. Where the path is not known, all of the run's samples stand in for it.
+  /// As samples. Where the path is not known, all of the run's work stands in for it.
   std::vector<Sample> critical_path(Profile& profile, Nanoseconds started);
 
  private:

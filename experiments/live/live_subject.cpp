@@ -2,10 +2,10 @@
 
 #include <algorithm>
 
+#include "experiments/targets/leads.h"
 #include "libcausal/base/clock.h"
 #include "libcausal/base/error.h"
 #include "libcausal/process/tick_cost.h"
-#include "experiments/targets/leads.h"
 
 namespace causal::experiments {
 namespace {

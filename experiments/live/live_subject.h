@@ -2,6 +2,7 @@
 
 #include "experiments/engine/subject.h"
 #include "experiments/live/caveats.h"
+#include "experiments/live/first_run.h"
 #include "experiments/targets/found_targets.h"
 #include "experiments/targets/named_targets.h"
 #include "experiments/targets/spin_finder.h"
@@ -9,7 +10,6 @@
 #include "libcausal/profile/profile_writer.h"
 #include "libcausal/program/profiled_program.h"
 #include "wallclock/usage/usage_meter.h"
-#include "experiments/live/first_run.h"
 
 namespace causal::experiments {
 

@@ -147,7 +147,8 @@ std::optional<Trial> Planner::next_lead() {
   for (const Lead& lead : leads_) {
     const auto found = candidates_.find(lead.target);
     if (found == candidates_.end() || found->second.share <= 0) continue;
-    const double needed = std::pow(kSurenessOfLead * noise_.deviation() / gain_ceiling(lead.share, reference_speedup_, 0), 2);
+    const double needed =
+        std::pow(kSurenessOfLead * noise_.deviation() / gain_ceiling(lead.share, reference_speedup_, 0), 2);
     const bool is_hopeless = needed > kMostConfirmsBeforeCurve && &lead != &leads_.front();
     const double planned = std::clamp<double>(needed, kPairsToConfirm, kMostConfirmsBeforeCurve);
     if (!is_hopeless && static_cast<double>(found->second.confirms) < planned)

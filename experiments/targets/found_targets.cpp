@@ -5,8 +5,8 @@
 #include <utility>
 
 #include "experiments/targets/named_targets.h"
-#include "libcausal/program/code_search.h"
 #include "experiments/targets/steps.h"
+#include "libcausal/program/code_search.h"
 
 namespace causal::experiments {
 namespace {
@@ -70,7 +70,8 @@ void FoundTargets::add(const process::Record& record, const Sample& sample, Nano
 void FoundTargets::add_steps(std::span<const Sample> samples, Nanoseconds run_time) {
   const auto length = static_cast<double>(run_time.count());
   for (const Step& step : find_steps(profile_, samples, kLeastClassShare * length)) {
-    const TargetId id = intern_target(profile_, {.kind = TargetKind::kClass, .name = std::string(kProcessClass) + step.glob});
+    const TargetId id =
+        intern_target(profile_, {.kind = TargetKind::kClass, .name = std::string(kProcessClass) + step.glob});
     steps_[id] = {{.processes = step.glob}, step.time / length};
   }
 }

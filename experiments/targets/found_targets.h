@@ -61,7 +61,7 @@ class FoundTargets {
   std::set<std::pair<const Spot*, const Spot*>> enlisted_;
   std::map<std::string, Class> classes_;
   std::map<TargetId, std::pair<process::TargetClause, double>> steps_;  ///< With the share of a run that each takes.
-  std::map<std::string, std::size_t> lines_enlisted_;  ///< By function.
+  std::map<std::string, std::size_t> lines_enlisted_;                   ///< By function.
 };
 
 }  // namespace causal::experiments

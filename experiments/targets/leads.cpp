@@ -3,8 +3,8 @@
 #include <map>
 
 #include "experiments/targets/steps.h"
-#include "libcausal/profile/process_matcher.h"
 #include "libcausal/profile/class_names.h"
+#include "libcausal/profile/process_matcher.h"
 
 namespace causal::experiments {
 namespace {
@@ -38,7 +38,8 @@ std::vector<std::size_t> parts_in(const Profile& profile, const std::vector<Samp
   for (std::size_t index = 0; index < path.size(); ++index) {
     const Sample& sample = path[index];
     if (!is_own_time(sample.activity)) continue;
-    const bool belongs = target.kind != TargetKind::kClass ? is_in_code(profile.stacks, profile.stacks.stack(sample.stack), target)
+    const bool belongs = target.kind != TargetKind::kClass
+                             ? is_in_code(profile.stacks, profile.stacks.stack(sample.stack), target)
                          : processes ? processes->matches(profile, sample.thread)
                                      : target.name == kDiskWaits && sample.activity == Activity::kDisk;
     if (belongs) parts.push_back(index);

@@ -17,7 +17,8 @@ std::vector<Step> find_steps(const Profile& profile, std::span<const Sample> sam
   const std::vector<std::string> names = process_names(profile);
   std::map<std::string, double> times;
   for (const Sample& sample : samples) {
-    if (is_own_time(sample.activity) && profile.threads[sample.thread].process) times[names[sample.thread]] += sample.weight;
+    if (is_own_time(sample.activity) && profile.threads[sample.thread].process)
+      times[names[sample.thread]] += sample.weight;
   }
   std::map<std::string_view, std::vector<double>> programs;
   std::vector<Step> steps;

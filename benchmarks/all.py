@@ -16,6 +16,7 @@ def main() -> int:
         "accuracy.py": [],
         "page.py": [],
         "verify.py": [],
+        "build_steps.py": [],
         "record_accuracy.py": ["--deny-perf"],
         "critical_path.py": [],
         "run_cost.py": [],

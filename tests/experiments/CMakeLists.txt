@@ -1,1 +1,1 @@
-causal_unit_tests(experiments experiments_engine experiments_verdicts)
+causal_unit_tests(experiments experiments_engine experiments_targets experiments_verdicts)

@@ -105,6 +105,35 @@ TEST(ProcessRoster, KeepsThePartOfATitleThatLasts) {
   EXPECT_THAT(profile.processes, ElementsAre(Process{2, 1, {"postgres: ann shop"}}));
 }
 
+TEST(ProcessRoster, NeverReadsArgumentsThatWereEdited) {
+  Profile profile;
+  ProcessRoster roster(profile);
+  roster.note_exec(2, 1, line_of("app ann:hunter2@db"), 0ms);
+  roster.observe(2, 0, line_of("app ann hunter2@db"));
+  roster.note_fork(3, 2, line_of("app ann hunter2@db"), 0ms);
+  roster.note_fork(4, 2, line_of("app ann hunter2@db"), 0ms);
+  roster.observe(4, 0, line_of("spare   hunter2@db"));
+  EXPECT_THAT(profile.processes, ElementsAre(Process{2, 1, {"app", "ann:***@db"}}, Process{3, 2, {"app", "ann:***@db"}},
+                                             Process{4, 2, {"spare"}}));
+}
+
+TEST(ProcessNames, AreOneForTheProcessesOfAServerThatDoOneJob) {
+  Profile profile = profile_of_steps({"db:~ann~10.0.0.1(501)", "db:~ann~10.0.0.1(502)~idle", "db:~walwriter"});
+  for (Thread& thread : profile.threads) thread.name = "db";
+  EXPECT_THAT(stack_roots(profile), ElementsAre("db: ann 10.0.0.1(*)", "db: ann 10.0.0.1(*)", "db: walwriter"));
+}
+
+TEST(ProcessGlob, MayBeAnyNameThatAReportGives) {
+  const std::vector<std::string> lines{"cc1 net/main.c", "cc1 disk/main.c", "step --name=a", "step --name=b", "db:~walwriter"};
+  const std::vector<std::string> names = process_names(profile_of_steps(lines));
+  for (std::size_t name = 0; name < names.size(); ++name) {
+    for (std::size_t line = 0; line < lines.size(); ++line)
+      EXPECT_EQ(command::matches_process(names[name], line_of(lines[line])), name == line) << names[name];
+  }
+  EXPECT_TRUE(command::matches_process("db: ann", line_of("db:~ann~idle")));
+  EXPECT_FALSE(command::matches_process("db: an", line_of("db:~ann~idle")));
+}
+
 TEST(ProcessGlob, FitsTheLineOrItsShortForms) {
   const std::string line = line_of("/usr/lib/cc1 -quiet src/parser.c");
   for (const char* glob : {"*parser.c*", "cc1 *", "/usr/*/cc1 -quiet *.[ch]", "cc1 parser.c", "cc? p*.c"})

@@ -47,6 +47,12 @@ def test_tables_and_pictures(profile):
     assert profile.html("page.html") == Path("page.html").read_text()
 
 
+def test_a_process_is_a_target():
+    profile = causalprof.run(["sh", "-c", "sleep 0.02; true"], process="sleep *", speedup=50, repeat=5)
+    assert [one.target for one in profile.point("run").classes] == ["process:sleep *"]
+    assert json.loads(profile.export("firefox"))["threads"]
+
+
 def test_record_and_diff(program):
     before, after = (causalprof.record([program, 500, rounds]) for rounds in (50_000, 1_000_000))
     assert before.point("unit").visits == 500

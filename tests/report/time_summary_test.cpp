@@ -58,6 +58,17 @@ TEST_F(TimeReport, RecursionCountsOnceAndSharesHaveIntervals) {
   EXPECT_THAT(summary.warnings, testing::IsEmpty());
 }
 
+TEST_F(TimeReport, WaitsInOneHelperAreToldApartByTheirCallers) {
+  add(1, {"main", "commit", "latch", "poll"}, Activity::kCondition, 5s);
+  add(1, {"main", "lock_row", "latch", "poll"}, Activity::kCondition, 4s);
+  for (int rare = 0; rare < 100; ++rare)
+    add(2, {"main", "rare" + std::to_string(rare), "latch", "poll"}, Activity::kCondition, 10ms);
+  const WaitGraph graph = summarize_time(profile_).waits;
+  std::vector<std::string> labels;
+  for (const WaitSite& site : graph.stuck) labels.push_back(graph.places[site.place].label);
+  EXPECT_THAT(labels, testing::ElementsAre("poll (a.c:1) from commit", "poll (a.c:1) from lock_row", "poll (a.c:1) from other callers"));
+}
+
 TEST_F(TimeReport, ThreadsThatTakeTurnsAreBlamedOnWhatTheTurnIsFor) {
   for (const ThreadId writer : {1, 2}) {
     add(writer, {"put", "sync"}, Activity::kDisk, 3s);

@@ -10,24 +10,24 @@ from typing import Any
 
 from harness import Bench, median_and_margin, row, run_cases
 
-PAIRS = 7
+PAIRS = 30
 STEPS = """
 all: parse tables
 	@./build_step link $(link)
-	@for n in 1 2 3 4 5 6 7 8 9 10; do ./build_step check $(check); done
+	@for n in 1 2 3 4 5; do ./build_step check $(check); done
 generate tables:
 	@./build_step $@ $($@)
 parse: generate
 	@./build_step parse $(parse)
 """
-MILLISECONDS = {"generate": 80, "parse": 40, "tables": 100, "link": 40, "check": 3}
+MILLISECONDS = {"generate": 30, "parse": 15, "tables": 30, "link": 15, "check": 3}
 COMPILATION = """
 app: $(parser).o lexer.o eval.o main.o
 	@gcc $^ -o $@
 %.o: %.c
 	@gcc -O2 -c $< -o $@
 """
-FUNCTIONS = {"parser": 32, "half": 16, "lexer": 4, "eval": 4}
+FUNCTIONS = {"parser": 24, "half": 12, "lexer": 2, "eval": 2}
 
 
 def write_sources(bench: Bench) -> None:
@@ -48,8 +48,8 @@ def real_gain(bench: Bench, make: list[str], change: str) -> str:
     return f"{median:.1f} ±{margin:.1f}"
 
 
-def first_class(bench: Bench, make: list[str], *options: str) -> Any:
-    bench.run(bench.causal, "run", "--repeat", 21, "--speedup", 50, *options, "--", *make)
+def first_class(bench: Bench, make: list[str], runs: int, *options: str) -> Any:
+    bench.run(bench.causal, "run", "--repeat", runs, "--speedup", 50, *options, "--", *make)
     return json.loads(bench.run(bench.causal, "report", "--json"))["points"][0]["classes"][0]
 
 
@@ -63,14 +63,14 @@ def step(name: str, bench: Bench) -> None:
     (bench.folder / "Makefile").write_text(STEPS)
     make = ["make", "-j2", *(f"{key}={value}" for key, value in MILLISECONDS.items())]
     real = real_gain(bench, make, f"{name}={MILLISECONDS[name] / 2}")
-    show(name, real, first_class(bench, make, "--process", f"build_step {name}"))
+    show(name, real, first_class(bench, make, 81, "--process", f"build_step {name}"))
 
 
 def compilation(bench: Bench) -> None:
     write_sources(bench)
     (bench.folder / "Makefile").write_text(COMPILATION)
     make = ["make", "-B", "-j2", "parser=parser"]
-    show("gcc", real_gain(bench, make, "parser=half"), first_class(bench, make))
+    show("gcc", real_gain(bench, make, "parser=half"), first_class(bench, make, 21))
 
 
 if __name__ == "__main__":

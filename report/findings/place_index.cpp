@@ -152,7 +152,8 @@ std::size_t PlaceIndex::add(Place place, StackId stack) {
   const std::size_t own = std::min(depth_of_own_line(profile_.stacks, stack), functions.size());
   const auto [named, is_new] = by_name_.try_emplace({place.activity, place.label}, places_.size());
   if (is_new) {
-    places_.push_back({place, {functions.begin(), functions.begin() + own}, {functions.begin() + own, functions.end()}});
+    places_.push_back(
+        {place, {functions.begin(), functions.begin() + own}, {functions.begin() + own, functions.end()}});
   } else {
     // Only what all of its paths have in common is true of the place.
     Entry& entry = places_[named->second];

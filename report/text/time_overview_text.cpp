@@ -7,29 +7,54 @@
 namespace causal::report {
 namespace {
 
+constexpr std::size_t kMaxRows = 12;
+
 struct UsageRow {
   std::string name;
   Usage usage;
+  std::string program;  ///< Of a step.
+  std::size_t threads = 1;
 };
+
+/// A build has too many steps to list, and the small ones may be most of it. They get a row for each program.
+void fold_small_steps(std::vector<UsageRow>& rows) {
+  constexpr std::size_t kStepsKept = 8;
+  std::map<std::string, std::size_t> row_of;
+  std::vector<UsageRow> kept;
+  for (const UsageRow& row : rows) {
+    const bool is_small = kept.size() >= kStepsKept && !row.program.empty();
+    const std::size_t index = is_small ? row_of.try_emplace(row.program, kept.size()).first->second : kept.size();
+    if (index == kept.size()) {
+      kept.push_back(row);
+      continue;
+    }
+    kept[index].usage += row.usage;
+    kept[index].threads += row.threads;
+    kept[index].name = std::to_string(kept[index].threads) + " more of " + row.program;
+  }
+  std::ranges::stable_sort(kept, std::greater{}, [](const UsageRow& row) { return cpu_time(row.usage); });
+  rows = std::move(kept);
+}
 
 /// Threads one by one while they are few; otherwise those of one name together.
 std::vector<UsageRow> usage_rows(const std::vector<ThreadTime>& threads) {
-  constexpr std::size_t kMaxRows = 12;
   std::map<std::string, std::size_t> counts;
   for (const ThreadTime& one : threads) ++counts[one.group];
   std::vector<UsageRow> rows;
   std::map<std::string, std::size_t> row_of;
   for (const ThreadTime& one : threads) {
+    const std::string program = one.label == one.thread.name ? "" : one.thread.name;
     if (threads.size() <= kMaxRows || counts[one.group] == 1) {
       // After arguments, a number would read as one more.
       const bool shows_id = one.thread.tid > 0 && (one.label == one.thread.name || counts[one.group] > 1);
-      rows.push_back({one.label + (shows_id ? " " + std::to_string(one.thread.tid) : ""), one.usage});
+      rows.push_back({one.label + (shows_id ? " " + std::to_string(one.thread.tid) : ""), one.usage, program});
       continue;
     }
     const auto [entry, is_new] = row_of.try_emplace(one.group, rows.size());
-    if (is_new) rows.push_back({std::to_string(counts[one.group]) + " × " + one.group});
+    if (is_new) rows.push_back({std::to_string(counts[one.group]) + " × " + one.group, {}, program, counts[one.group]});
     rows[entry->second].usage += one.usage;
   }
+  if (rows.size() > kMaxRows) fold_small_steps(rows);
   if (rows.size() > kMaxRows) {
     UsageRow rest{std::to_string(rows.size() - kMaxRows + 1) + " more"};
     for (; rows.size() >= kMaxRows; rows.pop_back()) rest.usage += rows.back().usage;

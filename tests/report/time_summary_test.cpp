@@ -66,7 +66,20 @@ TEST_F(TimeReport, WaitsInOneHelperAreToldApartByTheirCallers) {
   const WaitGraph graph = summarize_time(profile_).waits;
   std::vector<std::string> labels;
   for (const WaitSite& site : graph.stuck) labels.push_back(graph.places[site.place].label);
-  EXPECT_THAT(labels, testing::ElementsAre("poll (a.c:1) from commit", "poll (a.c:1) from lock_row", "poll (a.c:1) from other callers"));
+  EXPECT_THAT(labels, testing::ElementsAre("poll (a.c:1) from commit", "poll (a.c:1) from lock_row",
+                                           "poll (a.c:1) from other callers"));
+}
+
+TEST_F(TimeReport, TheSmallStepsOfABuildShareARowForEachProgram) {
+  profile_.threads.clear();
+  for (int step = 0; step < 100; ++step) {
+    profile_.processes.push_back({step, 0, {"cc1", std::to_string(step) + ".c"}});
+    profile_.threads.push_back({step, step, "cc1", step});
+    add(step, {"main"}, Activity::kUser, step == 50 ? 1s : 10ms);
+  }
+  std::ostringstream out;
+  write_time_overview(out, summarize_time(profile_), {});
+  EXPECT_THAT(out.str(), testing::AllOf(HasSubstr("cc1 50.c"), HasSubstr("92 more of cc1")));
 }
 
 TEST_F(TimeReport, ThreadsThatTakeTurnsAreBlamedOnWhatTheTurnIsFor) {

@@ -133,7 +133,11 @@ class ShortName {
     std::string_view output;
     std::string_view operands[2];
     std::size_t count = 0;
+    bool is_first_command = true;
+    const auto is_operator = [](char letter) { return has(";&|[", letter); };
     for (std::string_view last, word = next(); !word.empty() && subject_.empty(); last = word, word = next()) {
+      // A script's later commands have other operands.
+      is_first_command = is_first_command && !(blanks_separate_ && std::ranges::any_of(word, is_operator));
       if (word.starts_with('-') || !is_telling(word) || is_one_of(last, {"-MF", "-MD", "-MMD", "-MT", "-MQ"})) continue;
       // Which options take a value is not known, but a value is seldom a file's name.
       const bool may_be_value = last.starts_with('-') && !has(last, '=') && last != "--" && last != "-m";
@@ -141,7 +145,7 @@ class ShortName {
         output = word;
       } else if (is_source(word)) {
         subject_ = word;
-      } else if (count < std::size(operands) && (!may_be_value || is_named_file(word))) {
+      } else if (is_first_command && count < std::size(operands) && (!may_be_value || is_named_file(word))) {
         operands[count++] = word;
       }
     }

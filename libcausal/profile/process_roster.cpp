@@ -29,23 +29,21 @@ std::string lasting_title(const std::string& earlier, const std::string& later) 
 
 }  // namespace
 
-ProcessRoster::Live& ProcessRoster::begin(int pid, int parent, std::string_view line) {
+ProcessRoster::Live& ProcessRoster::begin(int pid, int parent, std::string_view line,
+                                          std::optional<ProcessId> original) {
   // A service that forks for each request may be recorded for months.
   constexpr std::size_t kMostBytes = std::size_t{16} << 20;
   Live& live = live_[pid] = {{}, hash_of_line(line), line.size(), std::string(first_word_of(line))};
   if (bytes_ >= kMostBytes) return live;
   live.entry = processes_.size();
-  processes_.push_back({pid, parent, command_of(line)});
+  processes_.push_back({pid, parent, original ? processes_[*original].command : command_of(line)});
   bytes_ += sizeof(Process) + line.size() + processes_.back().command.size() * sizeof(std::string);
   return live;
 }
 
 void ProcessRoster::note_fork(int pid, int parent, std::string_view line, Nanoseconds time) {
   note_title(parent, line);
-  const std::optional<ProcessId> original = entry_of(parent);
-  Live& live = begin(pid, parent, line);
-  live.forked_at = time;
-  if (original && live.entry) processes_[*live.entry].command = processes_[*original].command;
+  begin(pid, parent, line, entry_of(parent)).forked_at = time;
 }
 
 void ProcessRoster::note_exec(int pid, int parent, std::string_view line, Nanoseconds time) {

@@ -39,7 +39,8 @@ class ProcessRoster {
     bool has_title = false;
   };
 
-  Live& begin(int pid, int parent, std::string_view line);
+  /// A copy has the command line of its `original`.
+  Live& begin(int pid, int parent, std::string_view line, std::optional<ProcessId> original = {});
 
   std::vector<Process>& processes_;
   std::map<int, Live> live_;

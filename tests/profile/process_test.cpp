@@ -43,6 +43,7 @@ TEST(ProcessNames, SayWhatAStepWorksOn) {
       {"python3 -u tools/tables.py unicode", "python3 tables.py unicode"},
       {"python3 -m pytest -x", "python3 pytest"},
       {"/bin/sh -c cd~/src~&&~gcc~-c~a.c", "sh -c gcc a.c"},
+      {"sh -c sleep~1~&~sleep~2;~wait", "sh -c sleep 1"},
       {"pgbench -c 8 -T 10 shop", "pgbench shop"},
       {"make -j2", "make"},
       {"sleep 0.5", "sleep 0.5"},
@@ -124,7 +125,8 @@ TEST(ProcessNames, AreOneForTheProcessesOfAServerThatDoOneJob) {
 }
 
 TEST(ProcessGlob, MayBeAnyNameThatAReportGives) {
-  const std::vector<std::string> lines{"cc1 net/main.c", "cc1 disk/main.c", "step --name=a", "step --name=b", "db:~walwriter"};
+  const std::vector<std::string> lines{"cc1 net/main.c", "cc1 disk/main.c", "step --name=a", "step --name=b",
+                                       "db:~walwriter"};
   const std::vector<std::string> names = process_names(profile_of_steps(lines));
   for (std::size_t name = 0; name < names.size(); ++name) {
     for (std::size_t line = 0; line < lines.size(); ++line)

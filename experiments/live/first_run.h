@@ -2,7 +2,8 @@
 
 #include <vector>
 
-#include "libcausal/profile/profile.h"
+#include "libcausal/profile/digest.h"
+#include "offcpu/path_keeper.h"
 
 namespace causal::experiments {
 
@@ -12,13 +13,14 @@ class FirstRun {
   /// Call before each flush. The wakes are taken, since the path of many stretched runs would mean nothing.
   void take_from(Profile& profile);
 
-  [[nodiscard]] const std::vector<Sample>& samples() const { return events_.samples; }
+  [[nodiscard]] const std::vector<Sample>& samples() const { return work_.samples; }
   /// As samples. Where the path is not known, all of the run's work stands in for it.
   std::vector<Sample> critical_path(Profile& profile, Nanoseconds started);
 
  private:
-  Profile events_;
-  bool is_too_long_ = false;
+  offcpu::PathKeeper path_;
+  Profile work_;  ///< Only samples, summed.
+  EventSummer summer_;
 };
 
 }  // namespace causal::experiments

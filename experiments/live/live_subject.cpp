@@ -179,7 +179,8 @@ void LiveSubject::offer_leads(Planner& planner) {
   store();
   found_.add_steps(first_run_->samples(), program_.run_time());
   offer_targets(planner, program_.run_time());
-  planner.follow(choose_leads(profile_, first_run_->critical_path(profile_, program_.started())));
+  planner.follow(
+      choose_leads(profile_, first_run_->critical_path(profile_, program_.started()), first_run_->samples()));
   forget_first_run();
 }
 

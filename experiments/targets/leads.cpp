@@ -51,12 +51,15 @@ struct Contender {
   TargetId target = 0;
   double worth = 0;  ///< Of an answer about such a target.
   std::vector<std::size_t> parts;
+  double own_time = 0;
 };
 
 }  // namespace
 
-std::vector<Lead> choose_leads(const Profile& profile, std::span<const Sample> samples) {
-  const std::vector<Sample> path = summed(samples);
+std::vector<Lead> choose_leads(const Profile& profile, std::span<const Sample> pieces,
+                               std::span<const Sample> samples) {
+  const std::vector<Sample> path = summed(pieces);
+  const std::vector<Sample> work = summed(samples);
   std::vector<double> left;
   double length = 0;
   for (const Sample& sample : path) length += left.emplace_back(sample.weight);
@@ -69,12 +72,14 @@ std::vector<Lead> choose_leads(const Profile& profile, std::span<const Sample> s
     // Among steps, a function is mostly a compiler's, which its users cannot change.
     if (has_steps && target.kind == TargetKind::kFunction) continue;
     contenders.push_back({id, is_one_step(target) ? 1 : kind_weight(target.kind), parts_in(profile, path, target)});
+    for (const std::size_t part : parts_in(profile, work, target)) contenders.back().own_time += work[part].weight;
   }
   std::vector<Lead> leads;
   const auto left_in = [&](const Contender& one) {
     double time = 0;
     for (const std::size_t part : one.parts) time += left[part];
-    return time;
+    // On a busy machine the path has waits for a core too, which no speedup of a sleep would shorten.
+    return std::min(time, one.own_time);
   };
   // Which step comes before what to do within it.
   const auto merit = [&](const Contender& one) {

@@ -10,6 +10,7 @@
 namespace causal::experiments {
 
 /// The few targets to try first, in order. Each holds the most of what those before it leave of the path.
-std::vector<Lead> choose_leads(const Profile& profile, std::span<const Sample> path);
+/// `work` is all the samples of that run.
+std::vector<Lead> choose_leads(const Profile& profile, std::span<const Sample> path, std::span<const Sample> work);
 
 }  // namespace causal::experiments

@@ -28,9 +28,9 @@ class Leads : public testing::Test {
     return globs;
   }
 
-  std::vector<std::string> leads_of(const std::vector<Sample>& path) {
+  std::vector<std::string> leads_of(const std::vector<Sample>& path, const std::vector<Sample>& all) {
     std::vector<std::string> names;
-    for (const Lead& lead : choose_leads(profile_, path)) names.push_back(profile_.targets[lead.target].name);
+    for (const Lead& lead : choose_leads(profile_, path, all)) names.push_back(profile_.targets[lead.target].name);
     return names;
   }
 
@@ -51,9 +51,18 @@ TEST_F(Leads, AreTheStepThatHoldsMostOfThePathAndThenWhatItLeaves) {
   profile_.targets = {{TargetKind::kClass, "process:cc1 big.c"}, {TargetKind::kClass, "process:cc1 *"},
                       {TargetKind::kClass, "process:cc1 a.c"},   {TargetKind::kClass, "process:gen"},
                       {TargetKind::kLine, "a.c:2", "a.c", 2},    {TargetKind::kFunction, "work", "", 0, "work", "a"}};
-  work({"cc1", "big.c"}, 1, 90);
-  EXPECT_THAT(leads_of({work({"gen"}, 1, 50), work({"cc1", "a.c"}, 1, 20), work({"ld"}, 2, 30)}),
-              ElementsAre("process:gen", "a.c:2", "process:cc1 a.c"));
+  const std::vector<Sample> path{work({"gen"}, 1, 50), work({"cc1", "a.c"}, 1, 20), work({"ld"}, 2, 30)};
+  std::vector<Sample> all = path;
+  all.push_back(work({"cc1", "big.c"}, 1, 90));
+  EXPECT_THAT(leads_of(path, all), ElementsAre("process:gen", "a.c:2", "process:cc1 a.c"));
+}
+
+TEST_F(Leads, CountNoMoreOfThePathThanTheirOwnTime) {
+  profile_.targets = {{TargetKind::kLine, "a.c:1", "a.c", 1}, {TargetKind::kLine, "a.c:2", "a.c", 2}};
+  const std::vector<Sample> all{work({"app"}, 1, 10, Activity::kSleep), work({"app"}, 2, 25)};
+  std::vector<Sample> path = all;
+  path.front().weight = 60;
+  EXPECT_THAT(leads_of(path, all), ElementsAre("a.c:2", "a.c:1"));
 }
 
 TEST(Planner, ConfirmsItsLeadsBeforeItScreens) {

@@ -38,6 +38,19 @@ bool needs_runtime(const ProgramOptions& options, protocol::Mode mode) {
   return mode != protocol::Mode::kRecord || !options.progress.empty() || options.bytes_per_allocation_sample != 0;
 }
 
+void read_interpreters(const symbols::ProgramCheck& check, ModuleRoster& modules) {
+  // Java's launcher opens the JVM itself. Until Java 11, the launcher's library lies one folder deeper.
+  for (const std::filesystem::path library : check.libraries) {
+    if (library.filename() != "libjli.so") continue;
+    for (const char* const place : {"server/libjvm.so", "../server/libjvm.so"}) {
+      std::error_code error;
+      const std::string jvm = std::filesystem::canonical(library.parent_path() / place, error);
+      if (!error) modules.add(jvm, false);
+    }
+  }
+  for (const ModuleId module : modules.ids()) symbols::read_interpreter(modules.symbolizer(), module);
+}
+
 }  // namespace
 
 ProfiledProgram::ProfiledProgram(const ProgramOptions& options, protocol::Mode mode, Profile& profile,
@@ -67,9 +80,7 @@ ProfiledProgram::ProfiledProgram(const ProgramOptions& options, protocol::Mode m
   std::error_code ignored;
   const ModuleId executable = modules_.add(std::filesystem::absolute(check_.executable, ignored), true);
   for (const std::string& library : check_.libraries) modules_.add(library, false);
-  for (const ModuleId module : modules_.ids()) {
-    if (mode != protocol::Mode::kCount) symbols::read_interpreter(modules_.symbolizer(), module);
-  }
+  if (mode != protocol::Mode::kCount) read_interpreters(check_, modules_);
   probes_.update();
   probes_.prepare(check_, executable);
   for (const Warning& warning : std::span(profile.warnings).subspan(earlier_warnings)) control.notice(warning.message);

@@ -72,8 +72,9 @@ std::optional<Wake> WakeReader::read(process::Record& record, const LiveThread& 
   const protocol::WakeNews news = take_news(record);
   if (news.release > protocol::Release::kExit) return std::nullopt;
   const WakeClock time_of{run.origin, Nanoseconds(record.header.time)};
+  const auto kind = static_cast<protocol::WaitKind>(record.header.detail);
   Wake wake{.thread = thread.id,
-            .activity = activity_of(static_cast<protocol::WaitKind>(record.header.detail)),
+            .activity = kind == protocol::WaitKind::kNone ? Activity::kRunQueue : activity_of(kind),
             .began = time_of(news.began),
             .released = time_of(std::max(news.began, news.released)),
             .ended = time_of(record.header.time),

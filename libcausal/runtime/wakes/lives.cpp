@@ -53,7 +53,9 @@ Stamp trace_spawning() {
 }
 
 void trace_spawned(int child, const Stamp& creator) {
-  if (creator.tid != 0) leave_stamp(Subject::kStart, child, creator);
+  if (creator.tid == 0) return;
+  leave_stamp(Subject::kStart, child, creator);
+  locals.thread->wakes.has_slept_uncounted = true;
 }
 
 void trace_program_start() {

@@ -17,6 +17,7 @@ enum class Subject : std::uint8_t {
   kSignal,     ///< To a process. The end of a child sends one too.
   kStart,      ///< Of a program, by the process that will run it.
   kNextChild,  ///< The same by its parent, which does not know the child's id yet.
+  kCore,       ///< By a thread and a core, which one that it has woken may have taken from it.
   kThreadEnd,
   kExit,
 };

@@ -57,6 +57,27 @@ void stamp_call(Thread& thread, const Call& call, Nanos time) {
   }
 }
 
+std::uint64_t turn_on_this_core(int tid) { return protocol::mix(protocol::mix(0, tid), current_core()); }
+
+/// A woken thread often takes its waker's core, and gives it back at its next wait. The waker then never has to wait
+/// for the answer, but has been held up just the same. The link tells which of its calls that was.
+void stamp_core(Thread& thread, Nanos time) {
+  const protocol::WakeNews& last = thread.wakes.last_wait.news;
+  if (last.release != Release::kWaker) return;
+  const std::uint64_t turn = turn_on_this_core(last.waker);
+  process.shared->wake_board.links.store(key_of(Subject::kCore, turn), last.released);
+  leave_stamp(Subject::kCore, turn, make_stamp(thread, time));
+}
+
+FoundStamp find_taker_of_core(int tid, Nanos call_began) {
+  const std::uint64_t turn = turn_on_this_core(tid);
+  const auto woken_at = process.shared->wake_board.links.find(key_of(Subject::kCore, turn));
+  // A signal and the unlock that follows it are one wake.
+  if (!woken_at || static_cast<std::uint64_t>(call_began) - *woken_at > kMoment) return std::nullopt;
+  const FoundStamp stamp = find_stamp(Subject::kCore, turn);
+  return stamp && stamp->time >= call_began ? stamp : std::nullopt;
+}
+
 /// Looks for the stamp of whoever ended one wait.
 struct Search {
   const Call& call;
@@ -137,16 +158,18 @@ struct Search {
 bool has_slept(Thread& thread) {
   rusage usage{};
   kernel(SYS_getrusage, RUSAGE_THREAD, &usage);
+  thread.wakes.has_slept_uncounted = false;
   return std::exchange(thread.wakes.voluntary_switches, usage.ru_nvcsw) != usage.ru_nvcsw;
 }
 
 /// A call can be long, and others can leave stamps during it, because its thread was preempted.
 bool has_waited(Thread& thread, const Search& search, const FoundStamp& stamp) {
-  const bool is_brief = search.ended - search.began < kMoment;
   // Only a thread that cannot go on makes these calls.
-  const bool is_sure = stamp && search.call.medium == Medium::kObject && stamp->kind < Stamp::Kind::kThreadEnd;
-  if (is_brief && (!stamp || is_sure)) return is_sure;
-  return has_slept(thread) || is_sure;
+  if (stamp && search.call.medium == Medium::kObject && stamp->kind < Stamp::Kind::kThreadEnd) {
+    thread.wakes.has_slept_uncounted = true;
+    return true;
+  }
+  return (stamp || search.ended - search.began >= kMoment) && has_slept(thread);
 }
 
 speedup::Wait nature_of(const Call& call) {
@@ -177,24 +200,32 @@ EndedWait ended_wait(const Thread& thread, const Search& search, const FoundStam
 void begin_trace(Thread& thread, const Call& call) {
   const auto* const mutex = static_cast<const pthread_mutex_t*>(call.mutex);
   if (call.spins) return;
-  // The stamp of a child's end may be old, so only this count tells whether the call waits for it.
-  if (call.kind == WaitKind::kChild) has_slept(thread);
+  // Only this count tells whether a call on a descriptor, or for a child, has slept.
+  if (call.kind == WaitKind::kChild ||
+      (thread.wakes.has_slept_uncounted && !has_object(call) && call.kind != WaitKind::kNone))
+    has_slept(thread);
   const Nanos time = now();
   call.began = time;
   if (call.wakes) stamp_call(thread, call, time);
+  if (call.kind != WaitKind::kNone) stamp_core(thread, time);
   if (mutex != nullptr && static_cast<unsigned>(__atomic_load_n(&mutex->__data.__lock, __ATOMIC_RELAXED)) > 1)
     stamp_object(thread, mutex, time);
 }
 
 int end_trace(Thread& thread, const Call& call) {
-  if (call.kind == WaitKind::kNone) return 0;
-  const Search search{call, thread.tid, std::exchange(call.began, 0), now()};
-  const FoundStamp stamp = search.find();
-  if (!has_waited(thread, search, stamp)) return 0;
-  thread.wakes.woken_with = call.mutex;
-  const EndedWait wait = ended_wait(thread, search, stamp);
-  note_wake(thread, wait, &call);
-  return wait.news.waker;
+  const Nanos began = std::exchange(call.began, 0);
+  if (call.kind != WaitKind::kNone) {
+    const Search search{call, thread.tid, began, now()};
+    if (const FoundStamp stamp = search.find(); has_waited(thread, search, stamp)) {
+      thread.wakes.woken_with = call.mutex;
+      const EndedWait wait = ended_wait(thread, search, stamp);
+      note_wake(thread, wait, &call);
+      return wait.news.waker;
+    }
+  }
+  if (const FoundStamp taker = call.wakes ? find_taker_of_core(thread.tid, began) : std::nullopt)
+    note_wake(thread, {{began, taker->time, taker->trail, taker->tid, Release::kWaker}, now(), WaitKind::kNone}, &call);
+  return 0;
 }
 
 void trace_closing(int descriptor) {

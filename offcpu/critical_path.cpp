@@ -1,8 +1,8 @@
 #include "offcpu/critical_path.h"
 
 #include <cmath>
-#include <ranges>
 #include <unordered_set>
+#include <utility>
 
 #include "libcausal/profile/limits.h"
 #include "offcpu/thread_index.h"
@@ -15,6 +15,12 @@ struct Position {
   int tid = 0;
   ThreadId thread = 0;
   Nanoseconds time{};
+};
+
+/// Where the path went to a waker, and how many pieces it had then.
+struct Turn {
+  const Wake* wake = nullptr;
+  std::size_t pieces = 0;
 };
 
 Nanoseconds start_of(const Sample& sample) {
@@ -70,14 +76,17 @@ class PathWalker {
     begin_ = begin;
     reached_ = end.time;
     knows_every_wait_ = false;
-    // A sound profile's path meets no wake twice, and leaves no thread twice for want of one.
-    for (std::size_t left = profile_.wakes.size() + profile_.threads.size(); reached_ > begin && left > 0; --left) {
+    // A sound profile's path meets no wake twice, and leaves no thread twice for want of one. The rest is for turning
+    // back.
+    const std::size_t enough = profile_.wakes.size() + profile_.threads.size();
+    for (std::size_t left = 4 * enough; reached_ > begin && left > 0; --left) {
+      may_turn_back_ = left > enough;
       end = step_back(end);
-      knows_every_wait_ = true;
     }
     add(begin, unknown_on(end.thread));
     path.insert(path.end(), pieces_.rbegin(), pieces_.rend());
     pieces_.clear();
+    turns_.clear();
   }
 
  private:
@@ -93,8 +102,9 @@ class PathWalker {
   /// For a time in which the thread has no wake. The sampler may still have seen it wait.
   void add_running(Nanoseconds from, const Position& at) {
     const auto later = waits_.since(at.tid, std::max(from, begin_));
-    const auto past = std::ranges::find_if(later, [&](const Sample* wait) { return start_of(*wait) >= reached_; });
-    for (const Sample* wait : std::span(later.begin(), past) | std::views::reverse) {
+    auto past = std::ranges::find_if(later, [&](const Sample* wait) { return start_of(*wait) >= reached_; });
+    while (past != later.begin()) {
+      const Sample* const wait = *--past;
       // A sample's ends are rough, so that of the wait before this time may reach into it.
       const bool is_skipped_wake = !knows_every_wait_ && start_of(*wait) - from > from - wait->time;
       if (!wait->untraced && !is_skipped_wake) continue;
@@ -118,13 +128,40 @@ class PathWalker {
     }
     if (wake.release == Release::kExit) add(wake.ended, {.thread = wake.thread, .activity = Activity::kKernel});
     add_running(wake.ended, at);
+    knows_every_wait_ = true;
     if (wake.release == Release::kCreator && wake.waker_tid == 0) return leave_first_process(at);
 
     const std::optional<Position> waker = waker_of(wake);
+    if (const auto other = waker ? std::nullopt : turn_back(wake)) return *other;
+    if (waker) turns_.push_back({&wake, pieces_.size()});
     if (wake.release == Release::kUnknown) wait.state = PathState::kUnknown;
     if (waker) wait = {wake.thread, {}, {}, PathState::kQueued, Activity::kRunQueue, wake.stack};
     add(waker ? wake.released : wake.began, wait);
     return wake.shortcut ? take_shortcut(*wake.shortcut, waker.value_or(at)) : waker.value_or(at);
+  }
+
+  /// A thread that sat idle and then held another up for a moment is on the longest chain, but only by that moment. The
+  /// chain of the other is as long, and is what the run consists of. So before a long wait, the path looks for such a
+  /// turn.
+  std::optional<Position> turn_back(const Wake& idle) {
+    constexpr int kLeastRatio = 100;
+    constexpr std::size_t kTurnsToTry = 32;
+    const Nanoseconds longest = (reached_ - std::max(idle.began, begin_)) / kLeastRatio;
+    std::vector<int> met{idle.tid};
+    for (std::size_t count = turns_.size(); may_turn_back_ && count > 0 && met.size() <= kTurnsToTry;) {
+      const auto [wake, pieces] = turns_[--count];
+      const bool is_last_of_thread = std::ranges::find(met, wake->tid) == met.end();
+      met.push_back(wake->tid);
+      if (!is_last_of_thread || wake->release != Release::kWaker || wake->ended - wake->began >= longest) continue;
+      turns_.resize(count);
+      pieces_.resize(pieces);
+      reached_ = wake->ended;
+      const PathState state = is_blocked(wake->activity) ? PathState::kWaiting : PathState::kQueued;
+      add(wake->began, {wake->thread, {}, {}, state, wake->activity, wake->stack});
+      knows_every_wait_ = false;
+      return Position{wake->tid, wake->thread};
+    }
+    return std::nullopt;
   }
 
   [[nodiscard]] std::optional<Position> waker_of(const Wake& wake) const {
@@ -199,8 +236,11 @@ class PathWalker {
 
   Nanoseconds begin_{};
   Nanoseconds reached_{};
-  /// False at a path's end. Anywhere else, a shortcut would tell of the wakes that were not stored.
+  bool may_turn_back_ = false;
+  /// False at a path's end and after turning back. Anywhere else, a shortcut would tell of the wakes that were not
+  /// stored.
   bool knows_every_wait_ = false;
+  std::vector<Turn> turns_;
   std::vector<PathPiece> pieces_;  ///< Latest first.
 };
 

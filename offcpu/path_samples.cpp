@@ -12,6 +12,8 @@ namespace {
 /// A piece this long has samples of its own even on the scheduler's slowest ticks. A shorter one has them by luck, so
 /// a thread's short pieces are shared out together.
 constexpr std::chrono::milliseconds kSelfSufficient(20);
+/// The scheduler lets a busy thread run for about this long, or longer.
+constexpr std::chrono::milliseconds kShortestSlice(1);
 
 double nanoseconds_in(const PathPiece& piece) { return static_cast<double>((piece.to - piece.from).count()); }
 
@@ -26,7 +28,7 @@ class PathSampler {
         usage_(profile.usage, [&](const Usage& usage) { return tid_of(profile, usage.thread); }) {
     for (const Wake& wake : profile.wakes) {
       if (const Usage* usage = usage_at(wake.thread, wake.ended)) {
-        woken_[usage].queued += wake.ended - wake.released;
+        woken_[usage].queued += wake.ended - (wake.activity == Activity::kRunQueue ? wake.began : wake.released);
         ++woken_[usage].count;
       }
     }
@@ -40,7 +42,7 @@ class PathSampler {
       } else if (piece.witnessed_at) {
         add_running(nearest_sample(piece.thread, *piece.witnessed_at), piece.from, piece.to);
       } else if (piece.to - piece.from >= kSelfSufficient) {
-        share_out({&piece, 1});
+        add_long_run(piece);
       } else {
         brief[piece.thread].push_back(piece);
       }
@@ -60,12 +62,13 @@ class PathSampler {
   double preempted_share(ThreadId thread, Nanoseconds time) {
     const Usage* const usage = usage_at(thread, time);
     if (usage == nullptr) return 0;
-    // Where wakes were not stored, the kinds of context switch tell how much of the rest came after those.
+    // Any switch that ends no time slice, and has no stored wake, had a wake that was left out.
     const Woken woken = woken_[usage];
     const auto forced = static_cast<double>(usage->involuntary_switches);
-    const double unstored = std::max(0.0, static_cast<double>(usage->voluntary_switches) - woken.count);
+    const double slices = std::clamp(to_seconds(cpu_time(*usage)) / to_seconds(kShortestSlice), 0.0, forced);
+    const double unstored = static_cast<double>(usage->voluntary_switches) + forced - slices - woken.count;
     const double preempted =
-        to_seconds(usage->runqueue - woken.queued) * (unstored > 0 ? forced / (forced + unstored) : 1);
+        to_seconds(usage->runqueue - woken.queued) * (unstored > 0 ? slices / (slices + unstored) : 1);
     return preempted > 0 ? preempted / (preempted + std::max(0.0, to_seconds(cpu_time(*usage)))) : 0;
   }
 
@@ -106,6 +109,21 @@ class PathSampler {
       }
     }
     add({piece.thread, stack_of_wait(piece), piece.activity}, from, piece.to);
+  }
+
+  /// The sampler misses waits while it is held up itself, but the kernel's totals still show that there was one.
+  void add_long_run(PathPiece piece) {
+    Usage around;
+    for (const Usage* usage : usage_.since(tid_of(profile_, piece.thread), piece.from)) {
+      around += *usage;
+      if (usage->time >= piece.to) break;
+    }
+    const Nanoseconds missed = std::min(piece.to - piece.from - cpu_time(around) - around.runqueue, around.blocked);
+    if (missed >= kSelfSufficient) {
+      const Nanoseconds until = std::min(piece.from + missed, piece.to);
+      add({piece.thread, under({}, kUnknownWakerFrame), Activity::kOtherWait}, std::exchange(piece.from, until), until);
+    }
+    share_out({&piece, 1});
   }
 
   /// Lays the samples that fell in the pieces end to end over them.

@@ -101,6 +101,18 @@ TEST(CriticalPath, StaysOnTheThreadWhereNoWakerIsFollowed) {
             "a waits 5, a runs 10");
 }
 
+TEST(CriticalPath, TakesNoIdleThreadForTheCauseOfABriefWait) {
+  for (const auto waited : {1ms, 100ms}) {
+    Story story(2);
+    story.create(1, 0ms);
+    story.wake(1, 1ms, 800ms, 800ms, Release::kOutside);
+    story.wake(0, 900ms - waited, 900ms, 900ms, Release::kWaker, 1);
+    story.exit(0, 1s);
+    EXPECT_EQ(story.path(),
+              waited == 1ms ? "a runs 899, a waits 1, a runs 100" : "b runs 1, b waits 799, b runs 100, a runs 100");
+  }
+}
+
 TEST(CriticalPath, CrossesAChildThatWasOnlySeenFromOutside) {
   Story story(1);
   story.profile.processes = {{9, 1}};
@@ -139,6 +151,14 @@ TEST(CriticalPath, HasOnlyTheCodeThatRanWhileItWasThere) {
   story.see(0, "copy", Activity::kKernel, 80ms, 10ms);
   story.profile.usage = {{.thread = 1, .time = 80ms, .user = 40ms, .runqueue = 40ms, .involuntary_switches = 9}};
   EXPECT_EQ(story.code(), (Shares{{"parse", 20}, {"emit", 10}, {kQueuedFrame, 30}, {"copy", 10}, {"wait", 20}}));
+}
+
+TEST(CriticalPath, GivesNoCodeTheTimeOfAWaitThatOnlyTheKernelSaw) {
+  Story story(1);
+  story.exit(0, 100ms);
+  story.see(0, "parse", Activity::kUser, 90ms, 10ms);
+  story.profile.usage = {{.time = 100ms, .user = 30ms, .blocked = 70ms}};
+  EXPECT_EQ(story.code(), (Shares{{"parse", 30}, {kUnknownWakerFrame, 70}}));
 }
 
 TEST(CriticalPath, IsKeptInBoundedMemoryWithItsSharesWhole) {

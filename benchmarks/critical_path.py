@@ -73,7 +73,11 @@ def one_program(kind: str) -> Callable[[Bench, list[Task]], Command]:
 def build_steps(bench: Bench, tasks: list[Task]) -> list[tuple[str, str, str]]:
     """Each step's name, what it needs, and its command."""
     return [
-        (f"t{number}", " ".join(f"t{other}" for other in task.awaits), f"{bench.build(GRAPH)} step {number} {task.work}")
+        (
+            f"t{number}",
+            " ".join(f"t{other}" for other in task.awaits),
+            f"{bench.build(GRAPH)} step {number} {task.work}",
+        )
         for number, task in enumerate(tasks)
     ]
 
@@ -105,7 +109,7 @@ def fast_wakes(bench: Bench) -> None:
 def cost(bench: Bench) -> None:
     """An always-on recording at the same rate does all but the tracing."""
     for way in "semaphore", "pipe":
-        load: Command = [bench.build(RELAY), way, 1000, 2000]
+        load: Command = [bench.build(RELAY), way, 5000, 2000]
         untraced = [*bench.recorder(), "--rotate", "1h", "--rate", 997, *load]
         plain, *others = interleave(bench, [load, [*bench.recorder(), *load], untraced])
         rate = 2 / statistics.median(run[-1] for run in plain)

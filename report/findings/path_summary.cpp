@@ -7,12 +7,14 @@
 #include "libcausal/base/text.h"
 #include "libcausal/profile/process_names.h"
 #include "offcpu/path_samples.h"
+#include "report/findings/places.h"
 
 namespace causal::report {
 namespace {
 
-/// The innermost of the program's own functions. Failing that it is the innermost of all.
-PathEntry path_entry_at(const StackTable& stacks, StackId id) {
+/// The innermost of the program's own functions, or else the innermost of all. A wait is better told by its call than
+/// by a function that has no name.
+PathEntry path_entry_at(const StackTable& stacks, StackId id, Activity activity) {
   std::span<const FrameId> stack = stacks.stack(id);
   PathEntry entry{.function = "[no stack]"};
   if (stack.empty()) return entry;
@@ -20,8 +22,9 @@ PathEntry path_entry_at(const StackTable& stacks, StackId id) {
   entry.is_waker_unknown = innermost == offcpu::kUnknownWakerFrame;
   if (stack.size() > 1 && (entry.is_waker_unknown || innermost == offcpu::kQueuedFrame))
     stack = stack.first(stack.size() - 1);
-  const auto own =
-      std::find_if(stack.rbegin(), stack.rend(), [&](FrameId frame) { return stacks.frame(frame).in_scope; });
+  const auto own = std::find_if(stack.rbegin(), stack.rend(), [&](FrameId frame) {
+    return stacks.frame(frame).in_scope && !(is_blocked(activity) && is_nameless(stacks.frame(frame)));
+  });
   entry.function = stacks.frame(own == stack.rend() ? stack.back() : *own).function;
   for (const FrameId frame : stack) entry.functions.push_back(stacks.frame(frame).function);
   return entry;
@@ -58,7 +61,7 @@ std::vector<PathEntry> path_entries(const Profile& profile, const std::vector<st
   std::vector<PathEntry> parts;
   for (const auto& [key, weight] : weights) {
     const auto [thread, stack, activity] = key;
-    PathEntry& part = parts.emplace_back(path_entry_at(profile.stacks, stack));
+    PathEntry& part = parts.emplace_back(path_entry_at(profile.stacks, stack, activity));
     part.process = command_line(profile, thread);
     part.step = labels[thread];
     part.activity = activity;
@@ -86,6 +89,22 @@ std::vector<PathStep> path_steps(const Profile& profile, const std::vector<std::
   return steps;
 }
 
+/// Many steps that are too short to name may all run one program, such as `ar`. Empty if none has `least` seconds.
+std::string chief_programs(const CriticalPath& path, const std::vector<PathStep>& named, double least) {
+  std::map<std::string, double> programs;
+  for (const PathStep& step : path.steps) {
+    if (std::ranges::count(named, step.label, &PathStep::label) == 0)
+      programs[step.label.substr(0, step.label.find(' '))] += step.seconds;
+  }
+  std::string text;
+  for (const auto& [program, seconds] : programs) {
+    if (seconds >= least)
+      text += (text.empty() ? ", among them " : ", ") + program + " (" +
+              figures::percent(100 * seconds / path.seconds, 0) + ")";
+  }
+  return text;
+}
+
 std::string describe_chain(const CriticalPath& path, const std::map<std::string, double>& cpu, bool is_of_requests) {
   constexpr std::size_t kStepsToName = 5;
   constexpr std::size_t kWidestStep = 40;
@@ -99,7 +118,8 @@ std::string describe_chain(const CriticalPath& path, const std::map<std::string,
     named += step.seconds;
   }
   if (path.seconds - named > kNotableShare * path.seconds)
-    text += (steps.empty() ? "" : ", and ") + figures::counted(path.steps.size() - steps.size(), "shorter step");
+    text += (steps.empty() ? "" : ", and ") + figures::counted(path.steps.size() - steps.size(), "shorter step") +
+            chief_programs(path, steps, kNotableShare * path.seconds);
   text += '.';
   const auto& [busiest, busiest_cpu] =
       *std::ranges::max_element(cpu, {}, [](const auto& entry) { return entry.second; });

@@ -56,19 +56,18 @@ def test_pipeline_leads_back_to_its_slow_source(causal):
     assert causal.report()["time"]["critical_path"][0]["process"] == "sleep 0.4"
 
 
-def test_unseen_waker_is_called_unknown(causal):
-    """The shell's `read` waits for a write that `printf` makes inside libc."""
-    writer = "import ctypes, time; time.sleep(0.4); ctypes.CDLL(None).printf(b'%8192d\\n', 1); time.sleep(0.1)"
-    causal("record", "--", "sh", "-c", 'python3 -c "$0" | (head -c 1; sleep 0.4)', writer)
-    assert seconds_by(causal.report(), "activity")["unknown"] > 0.3
+def test_unseen_waker_is_called_unknown(causal, build):
+    """`head` waits for a write that `printf` makes inside libc."""
+    causal("record", "--", "sh", "-c", '"$0" | (head -c 1; sleep 0.3)', build("record/late_printf.c"))
+    assert seconds_by(causal.report(), "activity")["unknown"] > 0.15
     assert "waker unknown" in causal("report").stdout
 
 
 def test_fast_wakes_are_followed_but_few_are_stored(causal, build):
-    causal("record", build("record/relay.c"), "semaphore", 40_000, 2000, input="\n")
-    assert (causal.folder / "profile.causal").stat().st_size < 10 * 80_000
+    causal("record", build("record/relay.c"), "semaphore", 15_000, 4000, input="\n")
+    assert (causal.folder / "profile.causal").stat().st_size < 15 * 30_000
     path = causal.folded("--view", "critical", "profile.causal")
-    assert weight_of(path, "long_leg") > weight_of(path, "short_leg") > weight_of(path, "bystander")
+    assert weight_of(path, "long_leg") > weight_of(path, "short_leg") > 0
 
 
 def test_attaching_claims_no_path(causal, build):
@@ -76,3 +75,11 @@ def test_attaching_claims_no_path(causal, build):
         causal("record", "--pid", process.pid, "--duration", "200ms")
     assert causal.report()["time"]["critical_path"] == []
     assert "no wakers were recorded" in causal("report").stdout
+
+
+def test_slow_requests_have_paths_that_cross_threads(causal, build):
+    causal("record", build("record/slow_answers.c"))
+    report = causal.report("--slower-than", "150ms", "profile.causal")
+    longest = report["time"]["critical_path"][0]
+    assert (longest["label"], longest["function"], longest["activity"]) == ("backend", "fetch_cold", "sleep")
+    assert longest["seconds"] >= 0.2

@@ -53,6 +53,14 @@ def test_a_process_is_a_target():
     assert json.loads(profile.export("firefox"))["threads"]
 
 
+def test_critical_path():
+    profile = causalprof.record(["sh", "-c", "sleep 0.3 & sleep 0.01; wait"])
+    for read in profile, causalprof.load(profile):
+        assert (read.time.critical_path[0].process, read.time.critical_path[0].activity) == ("sleep 0.3", "sleep")
+    assert profile.to_dataframe("critical_path").seconds.sum() == pytest.approx(profile.time.elapsed_s)
+    assert "Critical path" in profile.flame(view="critical")
+
+
 def test_record_and_diff(program):
     before, after = (causalprof.record([program, 500, rounds]) for rounds in (50_000, 1_000_000))
     assert before.point("unit").visits == 500

@@ -109,7 +109,9 @@ class Profile:
         Path(path).write_bytes(self.data)
 
     def to_dataframe(
-        self, table: Literal["curves", "experiments", "stacks", "threads"] | None = None, view: View = "cpu"
+        self,
+        table: Literal["curves", "experiments", "stacks", "threads", "critical_path"] | None = None,
+        view: View = "cpu",
     ) -> "pandas.DataFrame":
         """By default the curves, a row for each measured speedup; or the stacks, if there were no experiments."""
         match table or ("curves" if self.json["experiments"] else "stacks"):
@@ -121,7 +123,9 @@ class Profile:
                 return _tables.dataframe(map(asdict, self.stacks(view)), ["frames", "weight", "unit", "samples"])
             case "threads":
                 return _tables.dataframe(map(asdict, self.time.threads))
-        raise ValueError(f"table is 'curves', 'experiments', 'stacks' or 'threads', not {table!r}")
+            case "critical_path":
+                return _tables.dataframe(map(asdict, self.time.critical_path))
+        raise ValueError(f"table is 'curves', 'experiments', 'stacks', 'threads' or 'critical_path', not {table!r}")
 
     def plot(self, point: str | None = None, *, top: int = 5, ax: "Axes | None" = None) -> "Axes":
         """The best targets' curves or, if there were no experiments, the functions with the most CPU time."""

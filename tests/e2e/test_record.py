@@ -151,8 +151,8 @@ def test_the_closing_summary_needs_no_file_and_agrees_with_the_report(causal, bu
 def test_a_wrapper_that_waits_for_the_output_holds_nothing_up(causal, build):
     causal("record", "--", "sh", "-c", '"$0" 2 | grep absent; true', build("record/call_paths.c"))
     waits = causal.report()["time"]["waits"]
-    assert sum(wait["amount"] for wait in waits["stuck"] if "grep" in wait["threads"]) < 0.5
-    assert any("grep" in wait["threads"] for wait in waits["idle"])
+    assert sum(wait["amount"] for wait in waits["stuck"] if "grep absent" in wait["threads"]) < 0.5
+    assert any("grep absent" in wait["threads"] for wait in waits["idle"])
 
 
 def record_shape(causal, build, shape, how):

@@ -65,3 +65,10 @@ def test_an_arrow_leads_from_each_step_to_the_shell_that_waited(causal):
     names = {one["tid"]: one["args"]["name"] for one in events if one["name"] == "thread_name"}
     starts, ends = ({one["id"]: names[one["tid"]] for one in events if one["ph"] == phase} for phase in "sf")
     assert {"sleep 0.03", "sleep 0.02"} <= {starts[key] for key, name in ends.items() if name.startswith("sh")}
+
+
+def test_stacks_in_the_loader_are_whole(causal):
+    causal("record", "sh", "-c", "for i in $(seq 300); do /bin/true; done")
+    starting = [stack for stack in causal.folded() if "ld-linux" in stack or "_dl_init" in stack]
+    assert starting
+    assert not [stack for stack in starting if "[truncated];ld-linux" in stack or "[truncated];_dl_start" in stack]

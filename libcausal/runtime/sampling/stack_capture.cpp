@@ -112,6 +112,8 @@ bool append_frames(unwind::Registers& registers, AddressRange own_stack, Capture
     if (basis == Basis::kCode && (reading.arrival != Reading::Arrival::kPlain || !is_in_module)) return false;
     stack.stack_pointers[stack.depth] = registers.sp;
     if (!is_our_code(pc)) stack.frames[stack.depth++] = facts.address;
+    // The loader's entry, which runs the libraries' constructors, has no table to say that it is outermost.
+    if (registers.sp == own_stack.end) return true;
 
     const bool has_tables = facts.rule.kind != unwind::Rule::Kind::kNone;
     basis = !is_in_module ? Basis::kFramePointer : has_tables ? Basis::kTables : Basis::kCode;

@@ -5,7 +5,7 @@ from urllib.parse import parse_qsl, urlsplit
 
 import pytest
 from browser import browser, page, show  # noqa: F401
-from conftest import Causal
+from command import Causal
 from playwright.sync_api import expect
 from recording import weight_of
 

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import pytest
-from conftest import PROGRAMS
+from command import PROGRAMS
 from recording import running, weight_of
 
 SOURCES = PROGRAMS / "jit"

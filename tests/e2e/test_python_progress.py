@@ -9,7 +9,7 @@ from pathlib import Path
 
 import cloudpickle
 import pytest
-from conftest import PROGRAMS
+from command import PROGRAMS
 
 SOURCES = PROGRAMS / "python_calls"
 SYSTEM_PYTHON = "/usr/bin/python3"

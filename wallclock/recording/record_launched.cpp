@@ -91,11 +91,12 @@ class LaunchedSampler {
   }
 
   void finish() {
-    if (kernel_) kernel_->extend_samples();
     const std::size_t first_usage = profile_.usage.size();
     sampler_.finish();
     unseen_.count_seen(first_usage);
     unseen_.finish(profile_.elapsed);
+    // Reading the kernel's names takes a while, in which the program's counters would run on.
+    if (kernel_) kernel_->extend_samples();
   }
 
   [[nodiscard]] WallSampler& sampler() { return sampler_; }

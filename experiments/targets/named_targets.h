@@ -47,8 +47,8 @@ class NamedTargets {
     std::set<std::string> fits;                        ///< The files or functions that the name fits.
     bool is_in_language = false;                       ///< Some of them are not native.
     std::optional<ProcessMatcher> processes;
-    Nanoseconds time{};                                ///< In samples that can be sped up.
-    Nanoseconds peer_wait{};                           ///< In waits for other threads, which cannot.
+    Nanoseconds time{};       ///< In samples that can be sped up.
+    Nanoseconds peer_wait{};  ///< In waits for other threads, which cannot.
 
     [[nodiscard]] bool was_sampled() const { return time + peer_wait > Nanoseconds{}; }
   };

@@ -9,8 +9,8 @@
 #include <span>
 
 #include "libcausal/base/units.h"
-#include "libcausal/process/process_memory.h"
 #include "libcausal/process/interpreter.h"
+#include "libcausal/process/process_memory.h"
 #include "wallclock/stacks/processor.h"
 
 namespace causal::wallclock {

@@ -125,12 +125,14 @@ class ThreadClock {
     if (state_ == State::kInCall) {
       book_running(lap.on_cpu);
       const Wait wait = call_.awaits_turn ? Wait{WaitKind::kInterpreterLock, false} : Wait{WaitKind::kSleep, true};
-      if (call_.awaits_turn) protocol::add(host_.totals().forced_turns, timeout * call_weight_.calls);
       book_outside_wait(wait, std::min(lap.off_cpu, timeout + kLongestWake));
     } else {
       protocol::add(host_.totals().slept, lap.off_cpu);
     }
-    return next_sleep();
+    const Nanos more = next_sleep();
+    // A holder that lets go within the stretched timeout was not forced to.
+    if (more == 0 && call_.awaits_turn) protocol::add(host_.totals().forced_turns, timeout * call_weight_.calls);
+    return more;
   }
 
   /// Books the call, and returns the pause that `after_call` will take.

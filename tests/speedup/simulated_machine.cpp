@@ -180,6 +180,17 @@ void Machine::sleep(Line line, Nanos time) {
   thread.line = kOther;
 }
 
+Nanos Machine::await_turn(Waiters& waiters, Nanos timeout, Nanos held) {
+  Thread& thread = *current_;
+  thread.object = &waiters;
+  thread.clock.before_call({.awaits_turn = true});
+  const Nanos end = now_ + held;
+  for (Nanos left = timeout; left > 0 && now_ + left < end; left = thread.clock.on_timeout(timeout))
+    SimulatedHost{&thread}.sleep_for(left);
+  thread.clock.after_call();
+  return thread.totals.forced_turns;
+}
+
 void Machine::spin_until(const std::function<bool()>& is_free) {
   constexpr Nanos kTimeToLook = 4 * kMicrosecond;
   while (!is_free()) run_in_program(kTimeToLook, true);

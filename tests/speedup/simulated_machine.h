@@ -91,6 +91,8 @@ class Machine {
   // For the threads. `site` tells the places in a program apart.
   void compute(Line line, Nanos time);
   void sleep(Line line, Nanos time);
+  /// For an interpreter's lock that is let go after `held` of real time. Returns the thread's forced turns so far.
+  Nanos await_turn(Waiters& waiters, Nanos timeout, Nanos held);
   /// With no call.
   void spin_until(const std::function<bool()>& is_free);
   void unit_done();

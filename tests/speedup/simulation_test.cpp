@@ -190,6 +190,23 @@ INSTANTIATE_TEST_SUITE_P(Machines, Simulation,
                            return std::get<0>(info.param).name + std::to_string(std::get<1>(info.param));
                          });
 
+bool forces_turns(Nanos held) {
+  Machine machine(1, 1, control_pace(0.5, {}), 1);
+  Waiters lock;
+  Nanos forced = 0;
+  machine.spawn([&] {
+    forced = machine.await_turn(lock, 5 * kMillisecond, held);
+    machine.unit_done();
+  });
+  machine.time_per_unit(100 * kMillisecond);
+  return forced > 0;
+}
+
+TEST(Turns, AreForcedOnlyOnceTheStretchedTimeoutIsOver) {
+  EXPECT_FALSE(forces_turns(8 * kMillisecond));
+  EXPECT_TRUE(forces_turns(12 * kMillisecond));
+}
+
 TEST(Paces, ARealSlowdownTouchesOnlyTheTarget) {
   const Program& program = kPrograms[3];
   const double slowed = time_per_unit(program, 2, 1, 1, pace_of(1, 1.5, {}));

@@ -35,6 +35,11 @@ double sure_size(const Estimate& estimate) {
   return std::max({0.0, low, -high});
 }
 
+/// Chance adds its variance to the square of an estimate, so a noisy estimate of nothing is seldom small.
+double size_less_chance(const Estimate& estimate) {
+  return std::sqrt(std::max(0.0, estimate.gain * estimate.gain - estimate.error * estimate.error));
+}
+
 Estimate loss_per_point(const Estimate& slowed, int slowdown) {
   const auto [low, high] = interval_of(slowed);
   return scaled({-slowed.gain, Interval{-high, -low}, slowed.error, slowed.p_value, slowed.pairs}, 1.0 / slowdown);
@@ -110,7 +115,7 @@ std::optional<SelfCheck> check_gain(const Witnesses& witnesses, const Estimate& 
   const bool has_escaped =
       lacks_ticks ? room > harmless : is_off(witnesses) && error_of(sure_size(*witnesses.control)) > harmless;
   return SelfCheck{.passed = !has_escaped && sure_excess <= harmless,
-                   .error = std::max(error_of(std::abs(witnesses.control->gain)), excess),
+                   .error = std::max(error_of(size_less_chance(*witnesses.control)), excess),
                    .escaped = witnesses.control->gain,
                    .cause = witnesses.cause,
                    .is_contradicted = !has_escaped && sure_excess > harmless};

@@ -61,6 +61,13 @@ TEST(SelfCheck, NoiseFailsNothing) {
   EXPECT_EQ(result_of(30, pairs_with(Role::kControl, 15, 4, 20)).verdict, Verdict::kPays);
 }
 
+TEST(SelfCheck, AnEscapeThatChanceExplainsWidensNothing) {
+  const TargetResult result = result_of(30, pairs_with(Role::kControl, 5, 12, 20));
+  EXPECT_EQ(error_of(result), 0);
+  EXPECT_NEAR(margin_of(result), margin_of(result_of(30, {})), 1e-9);
+  EXPECT_NEAR(error_of(result_of(30, pairs_with(Role::kControl, 5))), 3.5, 0.01);
+}
+
 TEST(SelfCheck, ASlowdownThatCostsNothingContradictsAGain) {
   const TargetResult result = result_of(25, pairs_with(Role::kControl, 0), pairs_with(Role::kSlowdown, 0));
   EXPECT_EQ(result.verdict, Verdict::kUnreliable);

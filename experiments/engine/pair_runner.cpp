@@ -189,6 +189,15 @@ void PairRunner::let_catch_up() {
   }
 }
 
+/// Our work between pairs may have pushed two threads onto one core. The scheduler parts them at a tick, and they then
+/// make up for it, which the next window would take for speed.
+void PairRunner::let_settle() {
+  if (!is_resting_ || !needs_every_core_) return;
+  const Nanoseconds end = subject_.now() + 2 * subject_.traits().scheduler_tick;
+  while (subject_.now() < end && subject_.wait(end - subject_.now())) {
+  }
+}
+
 PairRunner::MeasuredCheck PairRunner::measure_check(const Trial& trial, const Method& method) {
   let_catch_up();
   MeasuredCheck windows{.plain = measure({}, {}, 0),
@@ -272,6 +281,7 @@ std::optional<Pair> PairRunner::run(const Trial& trial) {
   }
   while (budget_.is_ahead(subject_.now()) && subject_.is_live()) rest(), subject_.wait(10ms);
   const Method method = checker_.choose_method(*interval_);
+  let_settle();
   const int washout = washouts_[trial.target].level;
   const Setting faster = trial.speedup == 0 ? Setting{} : Setting{trial.target, trial.speedup};
   // With a long lead-in, starting as the last pair ended saves one. The order then alternates, which cancels drift too.
@@ -313,6 +323,8 @@ std::optional<Pair> PairRunner::run(const Trial& trial) {
 
 void PairRunner::learn_from(const Pair& pair, const Measured& baseline, const Measured& experiment) {
   note_baseline(pair.baseline);
+  needs_every_core_ =
+      baseline.totals.running > (subject_.profile().cores - 1) * (pair.baseline.real_time - pair.baseline.delay);
   busy_threads_ =
       std::ranges::count_if(baseline.load.threads, [](const auto& thread) { return thread.second.work > 0ns; });
   for (const Measured* const measured : {&baseline, &experiment})

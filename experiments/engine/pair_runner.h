@@ -77,6 +77,7 @@ class PairRunner {
   MeasuredCheck measure_check(const Trial& trial, const Method& method);
   void add_checks(const Trial& trial, const Method& method, const MeasuredCheck& windows, const Measured& control);
   void let_catch_up();
+  void let_settle();
   [[nodiscard]] Nanoseconds time_for(WindowSize size, double slowness) const;
   bool await_budget(WindowSize size, double slowness);
   bool can_wait_longer(const Pair& pair);
@@ -101,6 +102,7 @@ class PairRunner {
   int baselines_seen_ = 0;
   Nanoseconds latency_{};
   std::uint64_t busy_threads_ = 0;
+  bool needs_every_core_ = false;
   Setting setting_;
   bool is_resting_ = true;
   Slack slack_;

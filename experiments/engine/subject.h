@@ -43,6 +43,7 @@ struct Traits {
   bool spins = false;
   bool target_is_wait = false;        ///< The one aimed at has no time on a core.
   bool queues_make_no_calls = false;  ///< Except to sleep or to wake, as in a JVM.
+  Nanoseconds scheduler_tick{};
 };
 
 /// All that the engine knows of the program under experiment. Times count from the start of its first run.

@@ -265,8 +265,12 @@ void LiveSubject::set_pace(const protocol::Pace& pace, Nanoseconds unit) {
 
 Traits LiveSubject::traits() const {
   // A thread that makes no calls learns of a new pace only at its next tick.
-  return {program_.has_used_perf() ? 0ns : program::scheduler_tick(), points_.needs_polling(),
-          spin_finder_.spins_much(), target_is_wait_, has_jvm_};
+  return {program_.has_used_perf() ? 0ns : program::scheduler_tick(),
+          points_.needs_polling(),
+          spin_finder_.spins_much(),
+          target_is_wait_,
+          has_jvm_,
+          program::scheduler_tick()};
 }
 
 std::pair<Nanoseconds, Nanoseconds> LiveSubject::fine_tick_cost() {

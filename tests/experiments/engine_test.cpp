@@ -50,6 +50,18 @@ TEST_F(Engine, NoWindowOpensDuringTheWarmUp) {
   EXPECT_GT(run_pair().value_or(Pair{}).baseline.start, 1s);
 }
 
+TEST_F(Engine, AProgramThatLeavesNoCoreFreeSettlesBeforeEachPair) {
+  subject.scheduler_tick = 50ms;
+  const auto wait_before_pair = [&](int cores) {
+    subject.profile().cores = cores;
+    run_pair();
+    const Nanoseconds before = subject.now();
+    return run_pair(false).value_or(Pair{}).experiment.start - before;
+  };
+  EXPECT_GT(wait_before_pair(1), 100ms);
+  EXPECT_LT(wait_before_pair(4), 50ms);
+}
+
 TEST_F(Engine, APairInWhichThePaceLapsedIsDropped) {
   subject.lapses_in_experiments = true;
   EXPECT_FALSE(run_pair());

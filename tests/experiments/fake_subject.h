@@ -17,6 +17,7 @@ class FakeSubject final : public Subject {
   Nanoseconds ends_at = Nanoseconds::max();
   Nanoseconds stalls_at = Nanoseconds::max();
   Nanoseconds warm_at{};
+  Nanoseconds scheduler_tick{};
   bool lapses_in_experiments = false;
   protocol::Pace pace;
   std::vector<Nanoseconds> visit_times;
@@ -45,7 +46,7 @@ class FakeSubject final : public Subject {
     return Visit{counters_.points[0].last_number, now_};
   }
   std::deque<EndedRequest> take_requests() override { return {}; }
-  [[nodiscard]] Traits traits() const override { return {}; }
+  [[nodiscard]] Traits traits() const override { return {.scheduler_tick = scheduler_tick}; }
   bool aim_at(TargetId target) override { return target == 0; }
   void set_pace(const protocol::Pace& next, Nanoseconds /*unit*/) override { pace = next; }
   void begin_measuring() override {}
@@ -63,6 +64,7 @@ class FakeSubject final : public Subject {
     visit_times.push_back(now_);
     counters_.points[0].last_number = ++counters_.points[0].visits;
     counters_.totals.in_target += from_seconds(to_seconds(kUnit) * kTargetShare);
+    counters_.totals.running += from_seconds(to_seconds(kUnit) * unit_size);
     if (lapses_in_experiments && pace.dilates()) ++counters_.lapses;
   }
 

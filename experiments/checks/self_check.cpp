@@ -45,6 +45,14 @@ Estimate loss_per_point(const Estimate& slowed, int slowdown) {
   return scaled({-slowed.gain, Interval{-high, -low}, slowed.error, slowed.p_value, slowed.pairs}, 1.0 / slowdown);
 }
 
+/// Before a target's lead-in was lengthened, its control windows drained what its experiments had queued.
+PairList with_latest_lead_in(PairList controls) {
+  std::map<TargetId, int> latest;
+  for (const Pair* control : controls) latest[control->target] = std::max(latest[control->target], control->washout);
+  std::erase_if(controls, [&](const Pair* control) { return control->washout < latest[control->target]; });
+  return controls;
+}
+
 }  // namespace
 
 Witnesses hear_witnesses(std::span<const Pair> checks, TargetId target, int grain, PointId point, Metric metric) {
@@ -60,7 +68,8 @@ Witnesses hear_witnesses(std::span<const Pair> checks, TargetId target, int grai
     if (check.role == Role::kSlowdown && check.target == target && !is_blind)
       slowdowns[check.speedup].push_back(&check);
   }
-  witnesses.control = estimate_with_interval(controls, point, metric);
+  witnesses.control = estimate_with_interval(with_latest_lead_in(controls), point, metric);
+  if (!witnesses.control) witnesses.control = estimate_with_interval(controls, point, metric);
   if (!causes.empty())
     witnesses.cause = std::ranges::max_element(causes, {}, [](const auto& cause) { return cause.second; })->first;
   for (const auto& [slowdown, pairs] : slowdowns) {

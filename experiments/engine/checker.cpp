@@ -26,6 +26,7 @@ void Checker::add(const Trial& trial, const Method& method, const Window& contro
   const Pair check{.target = trial.target,
                    .speedup = trial.speedup,
                    .role = Role::kControl,
+                   .washout = windows.washout,
                    .grain = method.level(),
                    .escape = subject_.likeliest_escape(windows.has_slack, method_.sees_hot_lock()),
                    .baseline = windows.plain,

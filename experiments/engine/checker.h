@@ -9,6 +9,7 @@ struct CheckWindows {
   Window plain;
   std::optional<Window> slowed;
   int slowdown = kUsualSlowdown;
+  int washout = 0;  ///< Of the control window.
   bool has_slack = false;
   bool may_meet_unseen = false;  ///< Several threads work, and run for a while with no call.
 };

@@ -172,7 +172,9 @@ std::optional<PairRunner::Measured> PairRunner::measure(const protocol::Pace& pa
   last_failure_ = DroppedPairs::Cause::kLapse;
   if (last->counters.lapses != now.lapses) return std::nullopt;
   subject_.wait({});  // For the records of the last requests.
-  return between(*first, *last, pace.dilation());
+  Measured measured = between(*first, *last, pace.dilation());
+  measured.washout = washout;
+  return measured;
 }
 
 void PairRunner::let_catch_up() {
@@ -226,6 +228,7 @@ void PairRunner::add_checks(const Trial& trial, const Method& method, const Meas
   if (has_slack) subject_.avoid_scheduler_ticks();
   CheckWindows check{.plain = plain,
                      .slowdown = windows.slowdown,
+                     .washout = control.washout,
                      .has_slack = has_slack,
                      .may_meet_unseen = busy_threads_ > 1 && runs_long_between_calls(control.load)};
   if (windows.slowed) check.slowed = windows.slowed->window;

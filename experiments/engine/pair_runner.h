@@ -44,6 +44,7 @@ class PairRunner {
     Window window;
     WindowLoad load;
     ThreadTotals totals;
+    int washout = 0;
   };
 
   struct Washout {

@@ -96,6 +96,17 @@ TEST(SelfCheck, ChecksOfAnotherGrainDoNotCount) {
   EXPECT_FALSE(result_of(30, controls).check);
 }
 
+TEST(SelfCheck, ControlsFromBeforeALongerLeadInCountUntilThereAreEnoughAfterIt) {
+  const auto error_with = [](int later) {
+    std::vector<Pair> controls = pairs_with(Role::kControl, 0, later);
+    for (Pair& control : controls) control.washout = 1;
+    std::ranges::copy(pairs_with(Role::kControl, 20), std::back_inserter(controls));
+    return error_of(result_of(30, controls));
+  };
+  EXPECT_GT(error_with(2), 10);
+  EXPECT_LT(error_with(4), 1);
+}
+
 int level_after(double escaped, bool can_refine) {
   Method method;
   const std::vector<Point> points{{"unit"}};

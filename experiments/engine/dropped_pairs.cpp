@@ -12,6 +12,7 @@ constexpr const char* kCauses[] = {
     "as too long for --max-slowdown (raise it, lower --speedup, or use a more frequent point)",
     "for later ones with finer ticks",
     "for later ones that let a queue settle",
+    "as the target was being compiled or loaded (add --warmup)",
 };
 
 }  // namespace

@@ -10,7 +10,7 @@ namespace causal::experiments {
 /// Counts the pairs that were begun and are in no result, by cause.
 class DroppedPairs {
  public:
-  enum class Cause : std::uint8_t { kStall, kLapse, kOverBudget, kCoarse, kUnsettled };
+  enum class Cause : std::uint8_t { kStall, kLapse, kOverBudget, kCoarse, kUnsettled, kNewCode };
 
   void drop(Cause cause) { ++dropped_[cause], ++begun_; }
   /// It may supersede earlier ones.

@@ -307,6 +307,11 @@ std::optional<Pair> PairRunner::run(const Trial& trial) {
     if (subject_.is_live()) dropped_.drop(last_failure_);
     return std::nullopt;
   }
+  subject_.catch_up();
+  if (subject_.has_new_code(trial.target)) {
+    dropped_.drop(DroppedPairs::Cause::kNewCode);
+    return std::nullopt;
+  }
 
   const Pair pair{.target = trial.target,
                   .speedup = trial.speedup,
@@ -319,7 +324,6 @@ std::optional<Pair> PairRunner::run(const Trial& trial) {
   dropped_.keep(pair);
   if (interval_) learn_from(pair, *baseline, *experiment);
   if (interval_) add_checks(trial, method, check, *baseline);
-  subject_.catch_up();
   if (has_lost_slack_) let_catch_up();
   return pair;
 }

@@ -71,6 +71,8 @@ class Subject {
 
   /// Takes effect with the next `set_pace`. False if the target's code is not known.
   virtual bool aim_at(TargetId target) = 0;
+  /// Whether more of its code has come to light since `aim_at`, as when a JIT has compiled it again.
+  virtual bool has_new_code(TargetId target) = 0;
   /// Begins a window. `unit` is the usual time between visits, or zero.
   virtual void set_pace(const protocol::Pace& pace, Nanoseconds unit) = 0;
   /// Progress has begun, so samples count towards targets from now on.

@@ -33,6 +33,14 @@ ThreadTotals totals_of(const program::LiveThread& thread) {
           program::read_total(totals.forced_turns)};
 }
 
+std::uint64_t code_size(const std::vector<process::TargetClause>& clauses) {
+  std::uint64_t size = 0;
+  for (const process::TargetClause& clause : clauses) {
+    for (const AddressRange& range : clause.code) size += range.end - range.begin;
+  }
+  return size;
+}
+
 }  // namespace
 
 LiveSubject::LiveSubject(const SubjectSettings& options, const RunControl& control)
@@ -212,18 +220,26 @@ TargetId LiveSubject::name_together(const TargetNames& names) {
   return id;
 }
 
-bool LiveSubject::aim_at(TargetId target) {
+std::vector<process::TargetClause> LiveSubject::clauses_of(TargetId target) {
   std::vector<process::TargetClause> clauses;
   for (std::size_t i = 0; i < named_.entries().size(); ++i) {
     const NamedTargets::Entry& entry = named_.entries()[i];
     const bool is_part = joined_.contains(target) && std::ranges::count(joined_[target], i) > 0;
     if (entry.id == target || is_part) clauses.push_back(entry.clause);
   }
-  if (clauses.empty()) {
-    std::optional<process::TargetClause> clause = found_.clause_of(target);
-    if (!clause) return false;
-    clauses.push_back(std::move(*clause));
-  }
+  if (!clauses.empty()) return clauses;
+  if (std::optional<process::TargetClause> clause = found_.clause_of(target)) clauses.push_back(std::move(*clause));
+  return clauses;
+}
+
+bool LiveSubject::has_new_code(TargetId target) { return code_size(clauses_of(target)) > aims_[target].code_size; }
+
+bool LiveSubject::aim_at(TargetId target) {
+  std::vector<process::TargetClause> clauses = clauses_of(target);
+  if (clauses.empty()) return false;
+  // Under a new identity, threads forget the shares that they learnt while some of the code was not known.
+  Aim& aim = aims_[target];
+  if (aim.identity == 0 || code_size(clauses) > aim.code_size) aim = {++last_identity_, code_size(clauses)};
   symbols::Symbolizer& symbolizer = program_.symbolizer();
   for (process::TargetClause& clause : clauses) {
     for (std::vector<AddressRange>* const ranges : {&clause.code, &clause.caller}) {
@@ -243,7 +259,7 @@ bool LiveSubject::aim_at(TargetId target) {
     if (!clause.threads.empty()) selected_threads_.push_back(clause.threads);
   }
   select_threads();
-  if (publisher_.set_target(target, clauses)) return true;
+  if (publisher_.set_target(aim.identity, clauses)) return true;
   const std::string& name = profile_.targets[target].name;
   profile_.warn(
       {.message = name + " has more than 65,536 separate pieces of code, too many to speed up.", .target = name});

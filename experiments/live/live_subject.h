@@ -62,6 +62,7 @@ class LiveSubject final : public Subject {
   std::deque<EndedRequest> take_requests() override { return std::exchange(requests_, {}); }
   [[nodiscard]] Traits traits() const override;
   bool aim_at(TargetId target) override;
+  bool has_new_code(TargetId target) override;
   void set_pace(const protocol::Pace& pace, Nanoseconds unit) override;
   void begin_measuring() override;
   void avoid_scheduler_ticks() override { program_.want_perf(); }
@@ -72,6 +73,13 @@ class LiveSubject final : public Subject {
   Profile& profile() override { return profile_; }
 
  private:
+  /// How the program was last told of a target.
+  struct Aim {
+    std::uint16_t identity = 0;
+    std::uint64_t code_size = 0;
+  };
+
+  std::vector<process::TargetClause> clauses_of(TargetId target);
   void take_record(const process::Record& record, const program::LiveThread& thread);
   void take_sample(const process::Record& record, const Sample& sample);
   void select_threads();
@@ -94,6 +102,8 @@ class LiveSubject final : public Subject {
   std::optional<FirstRun> first_run_;
 
   std::map<TargetId, std::vector<std::size_t>> joined_;
+  std::map<TargetId, Aim> aims_;
+  std::uint16_t last_identity_ = 0;
   std::vector<std::string> selected_threads_;
   std::vector<Pair> held_back_;  ///< Of named targets that no sample has met yet.
   std::deque<EndedRequest> requests_;

@@ -101,7 +101,7 @@ def test_a_jvm_that_was_running_shows_its_work_and_its_waits_and_is_told_the_fla
 
 
 def test_an_inlined_function_stays_a_target_when_it_is_compiled_again(causal, shop):
-    causal("run", "--progress", shop.unit, "--function", "price", "--speedup", 50, "--", *shop.command(900), status=3)
+    causal("run", "--progress", shop.unit, "--function", "price", "--speedup", 50, "--", *shop.command(1600), status=3)
     (price,) = causal.report()["points"][0]["functions"]
     gain = price["curve"][-1]
     assert gain["gain"] > 10

@@ -69,6 +69,14 @@ TEST_F(Engine, APairInWhichThePaceLapsedIsDropped) {
   EXPECT_EQ(runner.dropped().count(DroppedPairs::Cause::kLapse), 1);
 }
 
+TEST_F(Engine, SoIsOneThatMissedSomeOfTheTargetsCode) {
+  subject.is_compiled_again = true;
+  EXPECT_FALSE(run_pair());
+  EXPECT_TRUE(run_pair());
+  EXPECT_EQ(subject.profile().pairs.size(), 1);
+  EXPECT_EQ(runner.dropped().count(DroppedPairs::Cause::kNewCode), 1);
+}
+
 TEST_F(Engine, ATargetWithNoCodeGivesNoPair) { EXPECT_FALSE(run_pair(true, 1)); }
 
 TEST_F(Engine, AStallEndsThePairAndTheRateIsLearnedAgain) {

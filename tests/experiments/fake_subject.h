@@ -1,6 +1,7 @@
 #pragma once
 
 #include <random>
+#include <utility>
 
 #include "experiments/engine/subject.h"
 
@@ -19,6 +20,7 @@ class FakeSubject final : public Subject {
   Nanoseconds warm_at{};
   Nanoseconds scheduler_tick{};
   bool lapses_in_experiments = false;
+  bool is_compiled_again = false;
   protocol::Pace pace;
   std::vector<Nanoseconds> visit_times;
 
@@ -48,6 +50,7 @@ class FakeSubject final : public Subject {
   std::deque<EndedRequest> take_requests() override { return {}; }
   [[nodiscard]] Traits traits() const override { return {.scheduler_tick = scheduler_tick}; }
   bool aim_at(TargetId target) override { return target == 0; }
+  bool has_new_code(TargetId /*target*/) override { return std::exchange(is_compiled_again, false); }
   void set_pace(const protocol::Pace& next, Nanoseconds /*unit*/) override { pace = next; }
   void begin_measuring() override {}
   void avoid_scheduler_ticks() override {}

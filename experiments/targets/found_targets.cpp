@@ -106,7 +106,9 @@ void FoundTargets::enlist(Spot& spot, Spot* caller, const double& time, const st
 
 /// Nobody can act on "make all of this thread faster", or on a function that only calls another.
 bool FoundTargets::is_worth_a_trial(const Spot& function, Nanoseconds now) const {
-  const bool is_whole_thread = function.time >= kNearlyAll * code_.time_of_threads(function);
+  // In a short run, the loader has a good part of the first thread's time.
+  const bool is_whole_thread =
+      function.frame.function == "main" || function.time >= kNearlyAll * code_.time_of_threads(function);
   if (function.own_time < function.time / 2)
     return !is_whole_thread && largest(function.callees) < kNearlyAll * function.time;
   // Where a thread is one function of many lines, the first seconds are better spent on the lines.

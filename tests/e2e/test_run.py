@@ -90,8 +90,9 @@ def test_an_id_is_evaluated_with_no_profiler_too(build, flags):
 
 def test_whole_runs_are_the_unit_without_a_point(causal, build, line_of):
     program = build("stages.cpp", "-DWITHOUT_POINTS")
-    done = causal("run", "--repeat", 13, "--prepare", "echo x >> prepared", "--quiet", "--", program, 40)
+    done = causal("run", "--repeat", 13, "--prepare", "echo x >> prepared", "--quiet", "--", program, 100)
     point = point_of(causal.report(), "run")
+    assert "main" not in names(point["functions"])
     assert (point["visits"], done.stdout) == (13, "")
     assert line_of("stages.cpp", "heavy line") in names(point["targets"])
     assert (causal.folder / "prepared").read_text() == "x\n" * 13
